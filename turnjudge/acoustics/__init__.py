@@ -1,0 +1,1 @@
+"""From the samples of one turn to its acoustic features."""

@@ -1,0 +1,13 @@
+"""The named values of options. It imports nothing heavy, so that the command line starts at once."""
+
+from typing import Literal
+
+BandName = Literal["telephone", "wide"]
+BandChoice = Literal["auto", "telephone", "wide"]
+EngineName = Literal["fast", "praat"]
+FeatureSetName = Literal["paper", "extended", "neural"]
+LearnFrom = Literal["turns", "calls", "both"]
+RecipeName = Literal["combined", "paper"]
+Topology = Literal["anchored", "ergodic0", "ergodic1", "ergodic2", "concat1", "concat2"]
+
+DEFAULT_ENGINE: EngineName = "praat"
