@@ -13,6 +13,7 @@ from turnjudge.acoustics.contours import (
 from turnjudge.compiled import kernel
 
 SHORTEST_GAP = 0.02  # seconds: one packet of a voice call
+STILL = 1e-6  # far below one 16-bit step, above what resampling and lossy codecs make of zeros
 
 
 def find_gaps(samples: np.ndarray, rate: int) -> np.ndarray:
@@ -28,7 +29,7 @@ def _constant_runs(samples: np.ndarray, shortest: int) -> np.ndarray:
     runs = np.empty((len(samples) // shortest + 1, 2), np.int64)
     count, start = 0, 0
     for index in range(1, len(samples) + 1):
-        if index == len(samples) or samples[index] != samples[start]:
+        if index == len(samples) or abs(samples[index] - samples[start]) > STILL:
             if index - start >= shortest:
                 runs[count, 0], runs[count, 1] = start, index
                 count += 1

@@ -1,0 +1,23 @@
+"""The names of the acoustic features, and which set they belong to."""
+
+import re
+from collections.abc import Iterable
+
+from turnjudge.acoustics import paper
+from turnjudge.choices import FeatureSetName
+
+FEATURE_VERSION = 1  # raised whenever a feature's definition changes
+_NEURAL = re.compile(r"neural_\d+")
+_PAPER = frozenset(paper.NAMES)
+
+
+def is_acoustic(column: str) -> bool:
+    return column in _PAPER or bool(_NEURAL.fullmatch(column))
+
+
+def smallest_set(columns: Iterable[str]) -> FeatureSetName | None:
+    """The smallest feature set that has all the acoustic features among `columns`; None if there are none."""
+    acoustic = {column for column in columns if is_acoustic(column)}
+    if not acoustic:
+        return None
+    return "paper"

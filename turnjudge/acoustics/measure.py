@@ -1,0 +1,59 @@
+"""Measuring one turn: an engine's contours, without digital silence, turned into features."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+
+import numpy as np
+
+from turnjudge.acoustics import paper
+from turnjudge.acoustics.bands import BANDS, Band
+from turnjudge.acoustics.contours import Contours
+from turnjudge.acoustics.silence import find_gaps, without_gaps
+from turnjudge.choices import DEFAULT_ENGINE, BandName, EngineName, FeatureSetName
+
+OK = "ok"
+SILENT = "silent"
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Everything beside a turn's audio that its features depend on."""
+
+    band: BandName = "telephone"
+    features: FeatureSetName = "paper"
+    engine: EngineName = DEFAULT_ENGINE
+    encoder: str = ""  # of the neural set: a model's name or folder
+
+    @property
+    def rate(self) -> int:
+        return BANDS[self.band].rate
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return paper.NAMES
+
+
+def measure_turn(samples: np.ndarray, settings: Settings) -> tuple[np.ndarray, str]:
+    """The values that go with `settings.names` (NaN where undefined), and a status that says why any are.
+
+    `samples` are mono float32 at the band's rate.
+    """
+    band = BANDS[settings.band]
+    duration, gaps = len(samples) / band.rate, find_gaps(samples, band.rate)
+    if not len(samples) or np.ptp(samples) == 0 or np.diff(gaps).sum() >= duration:
+        values = np.full(len(settings.names), np.nan)
+        values[paper.NAMES.index("duration")] = duration
+        return values, SILENT
+    contours = without_gaps(_engine(settings.engine)(samples, band), gaps)
+    return paper.paper_features(contours, duration), _status(contours)
+
+
+def _engine(name: EngineName) -> Callable[[np.ndarray, Band], Contours]:
+    return import_module(f"turnjudge.acoustics.{name}").analyse
+
+
+def _status(contours: Contours) -> str:
+    if not len(contours.intensity.times):
+        return "too short"
+    return OK if (contours.pitch.values > 0).any() else "unvoiced"

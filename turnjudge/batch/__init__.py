@@ -1,0 +1,1 @@
+"""Measuring many calls: tasks, workers, and the table of their results."""

@@ -1,0 +1,51 @@
+"""Turning measured calls into rows of the turn table."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from turnjudge.acoustics.measure import Settings
+from turnjudge.batch.task import Measured
+from turnjudge.tables.join import with_ratings
+from turnjudge.turns.plan import Plan
+
+PROBLEM_COLUMNS = ["call", "file", "problem"]
+
+
+def turn_rows(results: Sequence[Measured], plan: Plan, settings: Settings) -> pd.DataFrame:
+    """The turns of the calls that did not fail, with the user's columns and the features."""
+    results = [result for result in results if result.turns]
+    turns = [turn for result in results for turn in result.turns]
+    rows = pd.DataFrame(
+        {
+            "call": _text([result.call.id for result in results for _ in result.turns]),
+            "file": _text([str(turn.file or "") for turn in turns]),
+            "channel": _text([turn.channel for turn in turns]),
+            "start": np.array([turn.start for turn in turns]),
+            "end": np.array([turn.end for turn in turns]),
+            "role": _text([turn.role for turn in turns]),
+        }
+    )
+    added = {"band": settings.band, "status": _text([status for result in results for status in result.statuses])}
+    if settings.encoder:
+        added["encoder"] = settings.encoder
+    if plan.turns is not None:
+        given = plan.turns[plan.turns["call"].isin(rows["call"].unique())].reset_index(drop=True)
+        rows = pd.concat([rows, given.drop(columns=[*rows.columns, *added, *settings.names], errors="ignore")], axis=1)
+    if plan.ratings is not None:
+        rows = with_ratings(rows, plan.ratings)
+    values = np.concatenate([result.features for result in results] or [np.empty((0, len(settings.names)))])
+    return pd.concat([rows.assign(**added), pd.DataFrame(values, columns=list(settings.names))], axis=1)
+
+
+def problem_rows(results: Sequence[Measured]) -> list[dict[str, str]]:
+    return [
+        {"call": result.call.id, "file": str(result.call.file or ""), "problem": problem}
+        for result in results
+        for problem in result.problems
+    ]
+
+
+def _text(values: list[str]) -> pd.Series:
+    return pd.Series([value or None for value in values], dtype="str")

@@ -1,0 +1,101 @@
+"""The work on one call, as a worker does it: find its turns and measure the customer's."""
+
+import math
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from turnjudge.acoustics.measure import Settings, measure_turn
+from turnjudge.errors import TurnjudgeError
+from turnjudge.limits import LONGEST_TURN_SECONDS
+from turnjudge.recordings.bandwidth import is_narrow
+from turnjudge.recordings.recording import Recording, Shelf, Track
+from turnjudge.turns.call import Call, Turn
+from turnjudge.turns.locate import locate_turns
+
+OVERSHOOT = 0.5  # seconds by which a turn's end may pass the end of its recording; transcripts round generously
+
+
+@dataclass
+class Measured:
+    """One call's result. A call that failed has no turns."""
+
+    call: Call
+    turns: list[Turn] = field(default_factory=list)
+    features: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))  # a row for each turn
+    statuses: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    narrow: bool = False  # it failed because the wide band was asked of telephone audio
+
+
+class _NarrowAudio(TurnjudgeError):
+    pass
+
+
+class _BadTurn(TurnjudgeError):
+    """Spoils one turn and leaves the rest of its call usable."""
+
+
+def measure_call(call: Call, settings: Settings) -> Measured:
+    """Never raises on bad input: what went wrong is in the result's `problems`."""
+    try:
+        with closing(Shelf(settings.rate)) as shelf:
+            return _measure(call, settings, shelf)
+    except TurnjudgeError as error:
+        return Measured(call, problems=[str(error)], narrow=isinstance(error, _NarrowAudio))
+    except Exception as error:  # one bad recording never stops a batch
+        return Measured(call, problems=[f"{call.file}: could not be measured ({type(error).__name__}: {error})."])
+
+
+def _measure(call: Call, settings: Settings, shelf: Shelf) -> Measured:
+    turns = locate_turns(call, shelf)
+    result = Measured(call, turns, np.full((len(turns), len(settings.names)), np.nan), [""] * len(turns))
+    known_wide: set[Track] = set()
+    for number, turn in enumerate(turns):
+        if turn.role != "customer":  # agents' voices are never measured
+            continue
+        try:
+            if turn.file is None:
+                raise _BadTurn(f"Call {call.id}: turn {number + 1} is the customer's and has no `file`. Add it.")
+            recording = shelf.get(turn.file)
+            track = _track_of(turn, recording)
+            if settings.band == "wide" and track not in known_wide:
+                _require_wide(recording, track)
+                known_wide.add(track)
+            turns[number] = turn = _within(turn, recording)
+            result.features[number], result.statuses[number] = measure_turn(track.cut(turn.start, turn.end), settings)
+        except _BadTurn as error:
+            result.statuses[number] = "not measured"
+            result.problems.append(str(error))
+    if result.problems and not np.isfinite(result.features).any():
+        return Measured(call, problems=result.problems)
+    return result
+
+
+def _track_of(turn: Turn, recording: Recording) -> Track:
+    if not turn.channel and not recording.is_mono:
+        raise TurnjudgeError(
+            f"{recording.path}: has two channels, and nothing says which is the customer's. "
+            "Use --customer left or right, or add a `channel` column."
+        )
+    return recording.track(turn.channel)
+
+
+def _require_wide(recording: Recording, track: Track) -> None:
+    if is_narrow(recording, track):
+        raise _NarrowAudio(
+            f"{recording.path}: is telephone audio, too narrow for the wide band. "
+            "Use --band telephone, and a model trained in that band."
+        )
+
+
+def _within(turn: Turn, recording: Recording) -> Turn:
+    start = 0.0 if math.isnan(turn.start) else turn.start
+    end = recording.seconds if math.isnan(turn.end) else turn.end
+    where = f"{recording.path}: the turn from {start:g} to {end:g} s"
+    if start >= recording.seconds or end > recording.seconds + OVERSHOOT:
+        raise _BadTurn(f"{where} lies outside the recording's {recording.seconds:.2f} s. Check its times and units.")
+    if end - start > LONGEST_TURN_SECONDS:
+        raise _BadTurn(f"{where} is longer than the limit of {LONGEST_TURN_SECONDS} s. Split it.")
+    return replace(turn, start=start, end=end)

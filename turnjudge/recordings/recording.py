@@ -1,0 +1,139 @@
+"""A decoded recording at a chosen rate, with random access and bounded memory."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import SpooledTemporaryFile
+
+import numpy as np
+import soxr
+
+from turnjudge.errors import TurnjudgeError
+from turnjudge.limits import LONGEST_CALL_HOURS, MOST_CHANNELS
+from turnjudge.recordings.decode import Stream, decode
+
+HELD_IN_MEMORY = 32 * 2**20  # bytes a channel; longer recordings wait in a temporary file
+_SAMPLE_BYTES = 4
+_EQUAL_CHANNELS = 1e-4  # largest energy of left minus right, as a share of their energy; lossy codecs leave a little
+
+
+class Track:
+    """One channel's float32 samples."""
+
+    def __init__(self, rate: int) -> None:
+        self.rate = rate
+        self.length = 0
+        self._spool = SpooledTemporaryFile(HELD_IN_MEMORY)  # noqa: SIM115 - closed by `close`
+
+    @property
+    def seconds(self) -> float:
+        return self.length / self.rate
+
+    def append(self, samples: np.ndarray) -> None:
+        self._spool.write(np.ascontiguousarray(samples).data)
+        self.length += len(samples)
+
+    def cut(self, start: float, end: float) -> np.ndarray:
+        """The samples between two times in seconds, as far as the track reaches."""
+        first, last = (min(max(round(time * self.rate), 0), self.length) for time in (start, end))
+        samples = np.empty(max(last - first, 0), np.float32)
+        self._spool.seek(first * _SAMPLE_BYTES)
+        self._spool.readinto(samples.data)
+        return samples
+
+    def blocks(self, seconds: int = 60) -> Iterator[np.ndarray]:
+        """The whole track, in pieces."""
+        for start in range(0, int(np.ceil(self.seconds)), seconds):
+            yield self.cut(start, start + seconds)
+
+    def close(self) -> None:
+        self._spool.close()
+
+
+class Recording:
+    """A file's channels, never mixed down. A stereo file with equal channels counts as mono."""
+
+    def __init__(self, path: Path, rate: int) -> None:
+        self.path = path
+        with decode(path) as stream:
+            self.source_rate = stream.rate
+            self._check_size(stream.channels, stream.seconds)
+            self.tracks = [Track(rate) for _ in range(stream.channels)]
+            try:
+                self._fill(stream, rate)
+            except BaseException:
+                self.close()
+                raise
+
+    @property
+    def seconds(self) -> float:
+        return self.tracks[0].seconds
+
+    @property
+    def is_mono(self) -> bool:
+        return len(self.tracks) == 1
+
+    def track(self, channel: str) -> Track:
+        """The `left` or `right` channel; the only one of a mono recording."""
+        return self.tracks[-1 if channel == "right" else 0]
+
+    def close(self) -> None:
+        for track in self.tracks:
+            track.close()
+
+    def _check_size(self, channels: int, seconds: float) -> None:
+        if channels > MOST_CHANNELS:
+            raise TurnjudgeError(
+                f"{self.path}: has {channels} channels and the limit is {MOST_CHANNELS}. "
+                "Export the customer's and the agent's channel as a stereo file."
+            )
+        if seconds > LONGEST_CALL_HOURS * 3600:
+            raise TurnjudgeError(
+                f"{self.path}: is longer than the limit of {LONGEST_CALL_HOURS} hours. Split it into its calls."
+            )
+
+    def _fill(self, stream: Stream, rate: int) -> None:
+        energy = difference = 0.0
+        for block in _resampled(stream, rate):
+            if not np.isfinite(block).all():
+                raise TurnjudgeError(f"{self.path}: holds samples that are not numbers. Export it again.")
+            channels = np.ascontiguousarray(block.T)
+            for track, samples in zip(self.tracks, channels, strict=True):
+                track.append(samples)
+            if not self.is_mono:
+                apart = channels[0] - channels[1]
+                energy += float(np.vdot(channels, channels))
+                difference += float(apart @ apart)
+            self._check_size(stream.channels, self.seconds)
+        if not self.tracks[0].length:
+            raise TurnjudgeError(f"{self.path}: holds no audio. Export it again.")
+        if not self.is_mono and difference < _EQUAL_CHANNELS * energy:
+            self.tracks.pop().close()
+
+
+def _resampled(stream: Stream, rate: int) -> Iterator[np.ndarray]:
+    if stream.rate == rate:
+        yield from stream.blocks
+        return
+    resampler = soxr.ResampleStream(stream.rate, rate, stream.channels)
+    for block in stream.blocks:
+        yield resampler.resample_chunk(block)
+    yield resampler.resample_chunk(np.empty((0, stream.channels), np.float32), last=True)
+
+
+class Shelf:
+    """Opens the recordings of one call, and keeps the latest two (a call may have a file for each side)."""
+
+    def __init__(self, rate: int) -> None:
+        self.rate = rate
+        self._open: dict[Path, Recording] = {}
+
+    def get(self, path: Path) -> Recording:
+        recording = self._open.pop(path, None) or Recording(path, self.rate)
+        if len(self._open) == 2:
+            self._open.pop(next(iter(self._open))).close()
+        self._open[path] = recording
+        return recording
+
+    def close(self) -> None:
+        while self._open:
+            self._open.popitem()[1].close()

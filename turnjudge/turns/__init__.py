@@ -1,0 +1,1 @@
+"""From recordings, tables and transcripts to the turns of each call."""
