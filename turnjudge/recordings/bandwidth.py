@@ -11,7 +11,7 @@ _HERTZ = np.fft.rfftfreq(_FRAME, 1 / WIDE_RATE)
 _INSIDE = (_HERTZ >= 2000) & (_HERTZ <= 3400)
 _ABOVE = (_HERTZ >= 4600) & (_HERTZ <= 6500)
 _WINDOW = np.blackman(_FRAME).astype(np.float32)
-_LARGEST_DROP = 10 ** (-27 / 10)
+_LARGEST_DROP = 10 ** (-32 / 10)
 
 
 def is_narrow(recording: Recording, track: Track) -> bool:
