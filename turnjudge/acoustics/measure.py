@@ -34,19 +34,28 @@ class Settings:
         return paper.NAMES
 
 
-def measure_turn(samples: np.ndarray, settings: Settings) -> tuple[np.ndarray, str]:
+def measure_turn(samples: np.ndarray, settings: Settings, excluded: np.ndarray | None = None) -> tuple[np.ndarray, str]:
     """The values that go with `settings.names` (NaN where undefined), and a status that says why any are.
 
-    `samples` are mono float32 at the band's rate.
+    `samples` are mono float32 at the band's rate. `excluded` holds (start, end) seconds to leave out, like digital
+    silence, such as where someone else speaks too.
     """
     band = BANDS[settings.band]
     duration, gaps = len(samples) / band.rate, find_gaps(samples, band.rate)
+    if excluded is not None and len(excluded):
+        gaps = _union(np.vstack([gaps, np.clip(excluded, 0, duration)]))
     if not len(samples) or np.ptp(samples) == 0 or np.diff(gaps).sum() >= duration:
         values = np.full(len(settings.names), np.nan)
         values[paper.NAMES.index("duration")] = duration
         return values, SILENT
     contours = without_gaps(_engine(settings.engine)(samples, band), gaps)
     return paper.paper_features(contours, duration), _status(contours)
+
+
+def _union(spans: np.ndarray) -> np.ndarray:
+    starts, ends = np.sort(spans, axis=0).T
+    apart = starts[1:] > ends[:-1]
+    return np.column_stack([starts[np.r_[True, apart]], ends[np.r_[apart, True]]])
 
 
 def _engine(name: EngineName) -> Callable[[np.ndarray, Band], Contours]:
