@@ -1,0 +1,161 @@
+"""Pitch candidates: the maxima of a frame's autocorrelation, found between its samples (Boersma 1993, step 3.11).
+
+Between two lags, the sinc-interpolated autocorrelation is a polynomial of degree 7 to five decimals. Its eight
+coefficients are one weighted sum, a coefficient a lane, and Newton's method finds its maximum.
+"""
+
+import math
+from functools import cache
+
+import numpy as np
+
+from turnjudge.acoustics.contours import PITCH_CEILING, PITCH_FLOOR
+from turnjudge.acoustics.fast.lanes import LANES, load, singles, store
+from turnjudge.acoustics.fast.sinc import sinc_weights
+from turnjudge.compiled import inner_kernel, kernel
+
+MOST_CANDIDATES = 14  # voiced ones
+VOICING_THRESHOLD = 0.45
+OCTAVE_COST = 0.01
+RANKING_DEPTH = 30
+REFINING_DEPTH = 70
+NEWTON_STEPS = 3
+
+
+@cache
+def polynomial_table(lags: int, longest_lag: int) -> tuple[np.ndarray, np.ndarray]:
+    """Rows of weights that turn lags into a polynomial on [-0.5, 0.5], and the first row of each depth.
+
+    Long lags have fewer than REFINING_DEPTH neighbours on their right, so they need shallower weights.
+    """
+    nodes = 0.5 * np.cos(np.pi * (np.arange(LANES) + 0.5) / LANES)  # Chebyshev's
+    basis = [
+        np.poly(np.delete(nodes, at))[::-1] / np.prod(node - np.delete(nodes, at)) for at, node in enumerate(nodes)
+    ]
+    depths = [RANKING_DEPTH, *range(min(lags - 1 - longest_lag, REFINING_DEPTH), REFINING_DEPTH + 1)]
+    weights = np.concatenate([sinc_weights(nodes + 0.5, depth) for depth in depths], axis=1)
+    first_rows = np.zeros(REFINING_DEPTH + 1, np.intp)
+    first_rows[depths] = 2 * (np.cumsum(depths) - depths)
+    return np.einsum("nw,nc->wc", weights, basis).astype(np.float32, order="C"), first_rows
+
+
+@kernel
+def find_candidates(
+    correlations: np.ndarray,
+    wanted: np.ndarray,
+    rate: int,
+    longest_lag: int,
+    table: np.ndarray,
+    first_rows: np.ndarray,
+    counts: np.ndarray,
+    hertz: np.ndarray,
+    strengths: np.ndarray,
+) -> None:
+    """Fill each `wanted` frame's row of `hertz` and `strengths` with its `counts` candidates below the ceiling."""
+    lags = len(correlations)
+    mirrored = np.empty(REFINING_DEPTH + lags, np.float32)  # lag 0 stands at REFINING_DEPTH
+    polynomial = np.empty(LANES, np.float32)
+    maxima, merits = np.empty(longest_lag, np.intp), np.empty(longest_lag, np.float64)
+    for frame in range(len(wanted)):
+        counts[frame] = 0
+        if not wanted[frame]:
+            continue
+        for lag in range(lags):
+            mirrored[REFINING_DEPTH + lag] = correlations[lag, frame]
+        for lag in range(REFINING_DEPTH):
+            mirrored[lag] = mirrored[2 * REFINING_DEPTH - lag]
+
+        found = np.intp(0)
+        for lag in range(2, longest_lag + 1):
+            at = np.uintp(REFINING_DEPTH + lag)
+            before, here, after = mirrored[at - np.uintp(1)], mirrored[at], mirrored[at + np.uintp(1)]
+            maxima[np.uintp(found)] = lag
+            found += (here > 0.5 * VOICING_THRESHOLD) & (here > before) & (here >= after)
+        if found > MOST_CANDIDATES:
+            for index in range(found):
+                place = _vertex(mirrored, maxima[index])
+                _fit(mirrored, int(place), table, first_rows[RANKING_DEPTH], np.intp(RANKING_DEPTH), polynomial)
+                height = _reflected(_evaluate(polynomial, place - int(place) - 0.5)[0])
+                merits[index] = height - OCTAVE_COST * math.log2(PITCH_FLOOR * place / rate)
+            found = _keep_best(maxima, merits, found)
+
+        for index in range(found):
+            # A maximum above the ceiling takes up a place, but counts as unvoiced.
+            if (maxima[index] + 1) * PITCH_CEILING > rate:
+                place, height = _refine(mirrored, maxima[index], table, first_rows, polynomial)
+                if place * PITCH_CEILING > rate:
+                    hertz[frame, counts[frame]], strengths[frame, counts[frame]] = rate / place, _reflected(height)
+                    counts[frame] += 1
+
+
+@inner_kernel
+def _keep_best(maxima: np.ndarray, merits: np.ndarray, found: int) -> int:
+    for index in range(MOST_CANDIDATES, found):
+        weakest = 0
+        for other in range(1, MOST_CANDIDATES):
+            if merits[other] < merits[weakest]:
+                weakest = other
+        if merits[index] > merits[weakest]:
+            maxima[weakest], merits[weakest] = maxima[index], merits[index]
+    return MOST_CANDIDATES
+
+
+@inner_kernel
+def _refine(
+    mirrored: np.ndarray, lag: int, table: np.ndarray, first_rows: np.ndarray, polynomial: np.ndarray
+) -> tuple[float, float]:
+    """Place and height of the maximum within one sample of `lag`."""
+    place, height = _vertex(mirrored, lag), 0.0
+    left = lag if place >= lag else lag - 1
+    for _ in range(2):
+        room = len(mirrored) - REFINING_DEPTH - 1 - left
+        depth = room if room < REFINING_DEPTH else REFINING_DEPTH
+        _fit(mirrored, left, table, first_rows[depth], depth, polynomial)
+        x = place - left - 0.5
+        for _ in range(NEWTON_STEPS):
+            height, slope, bend = _evaluate(polynomial, x)
+            step = -slope / bend if bend < 0 else math.copysign(0.25, slope)
+            x += step
+            x = 0.5 if x > 0.5 else x if x > -0.5 else -0.5
+            if -1e-3 < step < 1e-3:
+                break
+        place = left + 0.5 + x
+        if place != lag:
+            break
+        left = 2 * lag - 1 - left  # the parabola pointed to the wrong side
+    return place, height
+
+
+@inner_kernel
+def _vertex(mirrored: np.ndarray, lag: int) -> float:
+    """Where the parabola through a maximum and its two neighbours peaks."""
+    here = mirrored[REFINING_DEPTH + lag]
+    rise, fall = here - mirrored[REFINING_DEPTH + lag - 1], here - mirrored[REFINING_DEPTH + lag + 1]
+    shift = 0.5 * (rise - fall) / (rise + fall)
+    return lag + (shift if -1 < shift < 1 else 0.0)
+
+
+@inner_kernel
+def _fit(mirrored: np.ndarray, left: int, table: np.ndarray, row: int, depth: int, polynomial: np.ndarray) -> None:
+    """Fill `polynomial` with the curve from lag `left` to the next."""
+    first = REFINING_DEPTH + left + 1 - depth
+    below, above = singles(0.0), singles(0.0)  # two sums, so that neither waits for the other
+    for tap in range(depth):
+        below += load(table, row + tap) * mirrored[np.uintp(first + tap)]
+        above += load(table, row + depth + tap) * mirrored[np.uintp(first + depth + tap)]
+    store(polynomial, 0, below + above)
+
+
+@inner_kernel
+def _evaluate(polynomial: np.ndarray, x: float) -> tuple[float, float, float]:
+    """Value, first and second derivative."""
+    value, slope, bend = 0.0, 0.0, 0.0
+    for power in range(LANES - 1, -1, -1):
+        value, slope, bend = value * x + polynomial[power], slope * x + value, bend * x + slope
+    return value, slope, 2 * bend
+
+
+@inner_kernel
+def _reflected(height: float) -> float:
+    """Dividing by the window's autocorrelation can overshoot 1, which is no sign of a better period."""
+    return 1 / height if height > 1 else height
