@@ -10,4 +10,4 @@ LearnFrom = Literal["turns", "calls", "both"]
 RecipeName = Literal["combined", "paper"]
 Topology = Literal["anchored", "ergodic0", "ergodic1", "ergodic2", "concat1", "concat2"]
 
-DEFAULT_ENGINE: EngineName = "praat"
+DEFAULT_ENGINE: EngineName = "fast"
