@@ -3,16 +3,17 @@
 import re
 from collections.abc import Iterable
 
-from turnjudge.acoustics import paper
+from turnjudge.acoustics import extended, paper
 from turnjudge.choices import FeatureSetName
 
 FEATURE_VERSION = 1  # raised whenever a feature's definition changes
 _NEURAL = re.compile(r"neural_\d+")
 _PAPER = frozenset(paper.NAMES)
+_EXTENDED = frozenset(extended.NAMES)
 
 
 def is_acoustic(column: str) -> bool:
-    return column in _PAPER or bool(_NEURAL.fullmatch(column))
+    return column in _PAPER or column in _EXTENDED or bool(_NEURAL.fullmatch(column))
 
 
 def smallest_set(columns: Iterable[str]) -> FeatureSetName | None:
@@ -20,4 +21,6 @@ def smallest_set(columns: Iterable[str]) -> FeatureSetName | None:
     acoustic = {column for column in columns if is_acoustic(column)}
     if not acoustic:
         return None
-    return "paper"
+    if acoustic <= _PAPER:
+        return "paper"
+    return "extended" if acoustic <= _PAPER | _EXTENDED else "neural"

@@ -6,7 +6,7 @@ from importlib import import_module
 
 import numpy as np
 
-from turnjudge.acoustics import paper
+from turnjudge.acoustics import extended, paper
 from turnjudge.acoustics.bands import BANDS, Band
 from turnjudge.acoustics.contours import Contours
 from turnjudge.acoustics.silence import find_gaps, without_gaps
@@ -31,7 +31,7 @@ class Settings:
 
     @property
     def names(self) -> tuple[str, ...]:
-        return paper.NAMES
+        return paper.NAMES if self.features == "paper" else paper.NAMES + extended.NAMES
 
 
 def measure_turn(samples: np.ndarray, settings: Settings, excluded: np.ndarray | None = None) -> tuple[np.ndarray, str]:
@@ -49,7 +49,10 @@ def measure_turn(samples: np.ndarray, settings: Settings, excluded: np.ndarray |
         values[paper.NAMES.index("duration")] = duration
         return values, SILENT
     contours = without_gaps(_engine(settings.engine)(samples, band), gaps)
-    return paper.paper_features(contours, duration), _status(contours)
+    parts = [paper.paper_features(contours, duration)]
+    if settings.features != "paper":
+        parts.append(extended.extended_features(contours))
+    return np.concatenate(parts), _status(contours)
 
 
 def _union(spans: np.ndarray) -> np.ndarray:
