@@ -1,16 +1,34 @@
-"""The one decorator that turns a numeric function into a cached numba kernel."""
+"""The decorators that turn numeric functions into numba kernels, and the cache that keeps their machine code."""
 
-from collections.abc import Callable
-from typing import TypeVar, cast
+import hashlib
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 F = TypeVar("F", bound=Callable[..., object])
+
+_config: Any = numba.config
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_INNER_OPTIONS: dict[str, Any] = {"no_cpython_wrapper": True, "_nrt": False, "forceinline": True}
 
 
 def kernel(function: F) -> F:
     """Compile on first use, and keep the machine code on disk."""
-    return cast(F, numba.njit(cache=True, error_model="numpy")(function))
+    dispatcher: Any = numba.njit(**_OPTIONS)(function)
+    if not _config.DISABLE_JIT and (store := _open_cache(function)):
+        dispatcher._cache = store
+        dispatcher.compile = store.one_process_at_a_time()(dispatcher.compile)
+    return cast(F, dispatcher)
 
 
 def inner_kernel(function: F) -> F:
@@ -18,5 +36,65 @@ def inner_kernel(function: F) -> F:
 
     Without a Python entry point or reference counting, it compiles sooner and costs nothing to call.
     """
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False, "forceinline": True}
-    return cast(F, numba.njit(error_model="numpy", **options)(function))
+    return cast(F, numba.njit(**_OPTIONS, **_INNER_OPTIONS)(function))
+
+
+class _KernelCache(FunctionCache):
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        # numba watches only the kernel's own file, though callees and constants from other files are compiled in.
+        sources = _digest(self._py_func.__module__)
+        return *super()._index_key(signature, codegen), sources, bool(_config.BOUNDSCHECK)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # numba would first import its whole compiler, which takes ten times as long as loading all the kernels.
+        rtsys.initialize(context)
+        with suppress(OSError):
+            return self._load_overload(signature, context)
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):  # a full disk costs the next run its head start, and this run nothing
+            super().save_overload(signature, compiled)
+
+    @contextmanager
+    def one_process_at_a_time(self) -> Iterator[None]:
+        """Workers that start on an empty cache wait for the first one's code instead of all compiling it."""
+        lock = None
+        if sys.platform != "win32":
+            with suppress(OSError):
+                lock = os.open(
+                    Path(self.cache_path, f"{self._impl.filename_base}.lock"), os.O_CREAT | os.O_WRONLY, 0o666
+                )
+                os.lockf(lock, os.F_LOCK, 0)
+        try:
+            yield
+        finally:
+            if lock is not None:
+                os.close(lock)
+
+
+def _open_cache(function: Callable[..., object]) -> _KernelCache | None:
+    """In NUMBA_CACHE_DIR, the package or the user's cache folder, as numba tries them; else in a temporary folder."""
+    with suppress(RuntimeError):
+        return _KernelCache(function)
+    if sys.platform != "win32":
+        with suppress(RuntimeError, OSError):
+            folder = Path(tempfile.gettempdir(), f"turnjudge-kernels-{os.getuid()}")
+            folder.mkdir(mode=0o700, exist_ok=True)
+            status = folder.lstat()
+            if status.st_uid == os.getuid() and not status.st_mode & 0o077:  # cached code is run, so it must be ours
+                _config.CACHE_DIR = str(folder)
+                return _KernelCache(function)
+    return None
+
+
+@cache
+def _digest(module: str) -> str:
+    """Of a module's source and of all that it imports, at its top, from its own package."""
+    package, sources, waiting = module.partition(".")[0], {}, [module]
+    while waiting:
+        name = waiting.pop()
+        if name not in sources and (path := getattr(sys.modules.get(name), "__file__", None)):
+            sources[name] = source = Path(path).read_text("utf-8")
+            for home, names in re.findall(rf"^from ({package}[\w.]*) import (\([^)]*|.*)", source, re.MULTILINE):
+                waiting += [home, *(f"{home}.{word}" for word in re.findall(r"\w+", names))]
+    return hashlib.sha256("".join(sources[name] for name in sorted(sources)).encode()).hexdigest()

@@ -45,7 +45,7 @@ def _intensity(sound: parselmouth.Sound) -> Contour:
 
 def _formants(sound: parselmouth.Sound, band: Band) -> Contour:
     # Praat would shrink its window to fit, and can crash the process on a handful of samples.
-    if sound.duration < FORMANT_WINDOW:
+    if sound.n_samples <= FORMANT_WINDOW * band.rate:
         return Contour.empty(FORMANT_SLOTS)
     formants = sound.to_formant_burg(max_number_of_formants=band.formant_count, maximum_formant=band.formant_ceiling)
     tracks = [parselmouth.praat.call(formants, "To Matrix", slot + 1).values[0] for slot in range(FORMANT_SLOTS)]

@@ -27,13 +27,18 @@ def find_gaps(samples: np.ndarray, rate: int) -> np.ndarray:
 @kernel
 def _constant_runs(samples: np.ndarray, shortest: int) -> np.ndarray:
     runs = np.empty((len(samples) // shortest + 1, 2), np.int64)
-    count, start = 0, 0
-    for index in range(1, len(samples) + 1):
-        if index == len(samples) or abs(samples[index] - samples[start]) > STILL:
-            if index - start >= shortest:
-                runs[count, 0], runs[count, 1] = start, index
-                count += 1
-            start = index
+    count, end = 0, 0
+    for probe in range(0, len(samples), shortest):  # every run that is long enough holds one of these
+        if probe < end:
+            continue
+        start, end = probe, probe + 1
+        while start > 0 and samples[start - 1] == samples[probe]:
+            start -= 1
+        while end < len(samples) and samples[end] == samples[probe]:
+            end += 1
+        if end - start >= shortest:
+            runs[count, 0], runs[count, 1] = start, end
+            count += 1
     return runs[:count]
 
 

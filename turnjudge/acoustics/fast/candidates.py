@@ -19,7 +19,9 @@ VOICING_THRESHOLD = 0.45
 OCTAVE_COST = 0.01
 RANKING_DEPTH = 30
 REFINING_DEPTH = 70
-NEWTON_STEPS = 3
+FIT_ERROR = 1e-4
+MOST_STEPS = 12
+LAST_STEP = 1e-3  # samples
 
 
 @cache
@@ -65,7 +67,7 @@ def find_candidates(
         for lag in range(REFINING_DEPTH):
             mirrored[lag] = mirrored[2 * REFINING_DEPTH - lag]
 
-        found = np.intp(0)
+        found = 0
         for lag in range(2, longest_lag + 1):
             at = np.uintp(REFINING_DEPTH + lag)
             before, here, after = mirrored[at - np.uintp(1)], mirrored[at], mirrored[at + np.uintp(1)]
@@ -74,7 +76,7 @@ def find_candidates(
         if found > MOST_CANDIDATES:
             for index in range(found):
                 place = _vertex(mirrored, maxima[index])
-                _fit(mirrored, int(place), table, first_rows[RANKING_DEPTH], np.intp(RANKING_DEPTH), polynomial)
+                _fit(mirrored, int(place), table, first_rows[RANKING_DEPTH], RANKING_DEPTH, polynomial)
                 height = _reflected(_evaluate(polynomial, place - int(place) - 0.5)[0])
                 merits[index] = height - OCTAVE_COST * math.log2(PITCH_FLOOR * place / rate)
             found = _keep_best(maxima, merits, found)
@@ -104,26 +106,33 @@ def _keep_best(maxima: np.ndarray, merits: np.ndarray, found: int) -> int:
 def _refine(
     mirrored: np.ndarray, lag: int, table: np.ndarray, first_rows: np.ndarray, polynomial: np.ndarray
 ) -> tuple[float, float]:
-    """Place and height of the maximum within one sample of `lag`."""
-    place, height = _vertex(mirrored, lag), 0.0
-    left = lag if place >= lag else lag - 1
-    for _ in range(2):
+    """Place and height of the maximum that is reached by going uphill from `lag`."""
+    x = _vertex(mirrored, lag) - lag
+    side = 1 if x >= 0 else -1
+    for attempt in range(2):
+        left = lag if side > 0 else lag - 1
         room = len(mirrored) - REFINING_DEPTH - 1 - left
         depth = room if room < REFINING_DEPTH else REFINING_DEPTH
         _fit(mirrored, left, table, first_rows[depth], depth, polynomial)
-        x = place - left - 0.5
-        for _ in range(NEWTON_STEPS):
-            height, slope, bend = _evaluate(polynomial, x)
-            step = -slope / bend if bend < 0 else math.copysign(0.25, slope)
-            x += step
-            x = 0.5 if x > 0.5 else x if x > -0.5 else -0.5
-            if -1e-3 < step < 1e-3:
-                break
-        place = left + 0.5 + x
-        if place != lag:
+        if attempt or side * _evaluate(polynomial, -0.5 * side)[1] >= 0:
             break
-        left = 2 * lag - 1 - left  # the parabola pointed to the wrong side
-    return place, height
+        side, x = -side, -x  # the parabola pointed to the wrong side
+
+    # Newton's method, or bisection where that would leave the stretch that is known to hold the maximum.
+    x, near, far, height = x - 0.5 * side, -0.5 * side, 0.5 * side, 0.0
+    for _ in range(MOST_STEPS):
+        height, slope, bend = _evaluate(polynomial, x)
+        if side * slope > 0 and height > mirrored[REFINING_DEPTH + lag] - FIT_ERROR:
+            near = x
+        else:
+            far = x
+        step = -slope / bend
+        if not (bend < 0 and (x + step - near) * (x + step - far) <= 0):
+            step = 0.5 * (near + far) - x
+        x += step
+        if -LAST_STEP < step < LAST_STEP:
+            break
+    return lag + 0.5 * side + x, height
 
 
 @inner_kernel

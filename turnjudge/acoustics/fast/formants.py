@@ -19,7 +19,7 @@ MARGIN = 50.0  # Hz: a pole this near to zero or to the ceiling shapes the spect
 
 
 def measure_formants(samples: np.ndarray, band: Band) -> Contour:
-    if len(samples) / band.rate < FORMANT_WINDOW:
+    if len(samples) <= FORMANT_WINDOW * band.rate:
         return Contour.empty(FORMANT_SLOTS)
     rate = 2 * band.formant_ceiling
     if rate == band.rate:
@@ -33,7 +33,7 @@ def measure_formants(samples: np.ndarray, band: Band) -> Contour:
     starts = sample_indices(times, first_time, rate, 0.0, 1 - len(window) // 2)[:count]
     emphasis = math.exp(-2 * math.pi * EMPHASIS_FROM / rate)
     poles = polynomial_roots(predictors(signal, starts, window, emphasis, 2 * band.formant_count))
-    return Contour(times, _frequencies(*poles, band.formant_ceiling))
+    return Contour(times, _frequencies(poles, band.formant_ceiling))
 
 
 @cache
@@ -45,14 +45,15 @@ def _window(rate: int) -> np.ndarray:
 
 
 @kernel
-def _frequencies(real: np.ndarray, imaginary: np.ndarray, ceiling: int) -> np.ndarray:
+def _frequencies(poles: np.ndarray, ceiling: int) -> np.ndarray:
     """(frames, FORMANT_SLOTS) in rising order, filled up with NaN."""
-    out = np.empty((len(real), FORMANT_SLOTS), np.float64)
-    for frame in range(len(real)):
+    out, order = np.empty((len(poles), FORMANT_SLOTS), np.float64), poles.shape[1] // 2
+    for frame in range(len(poles)):
         found = 0
-        for pole in range(real.shape[1]):
-            if imaginary[frame, pole] > 0 and found < FORMANT_SLOTS:
-                hertz = (0.5 - math.atan(real[frame, pole] / imaginary[frame, pole]) / math.pi) * ceiling
+        for pole in range(order):
+            real, imaginary = poles[frame, pole], poles[frame, order + pole]
+            if imaginary > 0 and found < FORMANT_SLOTS:
+                hertz = (0.5 - math.atan(real / imaginary) / math.pi) * ceiling
                 if MARGIN <= hertz <= ceiling - MARGIN:
                     slot = found
                     while slot and out[frame, slot - 1] > hertz:

@@ -7,13 +7,13 @@ import numpy as np
 from turnjudge.acoustics.fast.lanes import Lanes, load, store
 from turnjudge.compiled import inner_kernel
 
-Plan = tuple[np.ndarray, np.ndarray]
-
 
 @cache
-def plan(size: int, dtype: type = np.float32) -> Plan:
+def plan(size: int, dtype: type = np.float32) -> tuple[np.ndarray, np.ndarray]:
     """Tables for frames of `size` samples, a power of two: roots of unity (real, imaginary) and the bit reversal."""
-    roots = np.exp(-2j * np.pi * np.arange(size) / size).view(np.float64).reshape(size, 2).astype(dtype)
+    roots: np.ndarray = (
+        np.exp(-2j * np.pi * np.arange(size) / size).view(np.float64).reshape(size, 2).astype(dtype, copy=False)
+    )
     order = np.zeros(1, np.intp)
     while len(order) < size // 2:
         order = np.concatenate((2 * order, 2 * order + 1))

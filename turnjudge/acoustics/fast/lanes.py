@@ -11,12 +11,14 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
+from numba import extending
 from numba.core import cgutils, types
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 LANES = 8
 
 Lanes = Any  # for annotating kernels
+intrinsic: Callable[..., Any] = extending.intrinsic  # its own annotations count the typing context as an argument
 _INDEX = ir.IntType(32)
 _FUSABLE = ("contract",)  # a product and a sum may become one instruction; nothing is reordered
 

@@ -1,6 +1,6 @@
 """All complex roots of many real polynomials, by Aberth's iteration on eight at once."""
 
-import math
+from functools import cache
 
 import numpy as np
 
@@ -9,55 +9,57 @@ from turnjudge.acoustics.fast.lanes import LANES, doubles, larger, largest, load
 from turnjudge.compiled import inner_kernel, kernel
 
 TOLERANCE = 1e-4  # of the last step; convergence is cubic, so the error left is far smaller
-MOST_SWEEPS = 60
-FIRST_RADIUS = 0.9
-NUDGE = 0.02  # radians
+MOST_SWEEPS = 80
+NUDGE = 0.005
+
+
+def polynomial_roots(polynomials: np.ndarray) -> np.ndarray:
+    """(polynomials, 2 * degree) real parts, then imaginary parts, of the roots, which lie within the unit circle.
+
+    Coefficients are in falling powers, 1 first. Each lane works through its own run of neighbouring polynomials,
+    and starts each from the roots of the one before.
+    """
+    return _roots(polynomials, _first_guess(polynomials.shape[1] - 1))
+
+
+@cache
+def _first_guess(degree: int) -> np.ndarray:
+    """Points on a circle. If they were symmetric about the real axis, a pair could never become two real roots."""
+    angles = 2 * np.pi * (np.arange(degree) + 0.3) / degree
+    return 0.9 * np.concatenate((np.cos(angles), np.sin(angles)))
 
 
 @kernel
-def polynomial_roots(polynomials: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """(polynomials, degree) real and imaginary parts, from coefficients in falling powers, 1 first.
-
-    Each lane works through its own run of neighbouring polynomials, and starts each from the roots of the one before.
-    """
-    count, degree = len(polynomials), polynomials.shape[1] - 1
-    real, imaginary = np.empty((count, degree), np.float64), np.empty((count, degree), np.float64)
-    coefficients = np.empty((degree + 1, LANES), np.float64)
-    re, im = np.empty((degree, LANES), np.float64), np.empty((degree, LANES), np.float64)
+def _roots(polynomials: np.ndarray, guess: np.ndarray) -> np.ndarray:
+    count, parts = len(polynomials), len(guess)
+    out = np.empty((count, parts), np.float64)
+    coefficients, roots = np.empty((polynomials.shape[1], LANES), np.float64), np.empty((parts, LANES), np.float64)
     run = (count + LANES - 1) // LANES
     for step in range(run):
         for lane in range(LANES):
             row = lane * run + step if lane * run + step < count else count - 1
-            for index in range(degree + 1):
+            for index in range(len(coefficients)):
                 coefficients[index, lane] = polynomials[row, index]
-            size = 0.0
-            for root in range(degree if step else 0):
-                size += re[root, lane] * re[root, lane] + im[root, lane] * im[root, lane]
-            if not 0 < size < 2 * degree:  # nothing to start from
-                for root in range(degree):
-                    angle = 2 * math.pi * (root + 0.5) / degree
-                    re[root, lane], im[root, lane] = FIRST_RADIUS * math.cos(angle), FIRST_RADIUS * math.sin(angle)
-        # From a start that is symmetric about the real axis, a complex pair could never split into two real roots.
-        for root in range(degree):
-            turned_re, turned_im = times(load(re, root), load(im, root), math.cos(NUDGE), math.sin(NUDGE))
-            store(re, root, turned_re)
-            store(im, root, turned_im)
+            if step == 0 or not -2 < roots[0, lane] < 2:  # nothing to start from
+                for part in range(parts):
+                    roots[part, lane] = guess[part]
+        for part in range(parts):  # breaks the last roots' symmetry, and parts any that coincide
+            store(roots, part, load(roots, part) + NUDGE * guess[part])
         for _ in range(MOST_SWEEPS):
-            if _sweep(coefficients, re, im) < TOLERANCE * TOLERANCE:
+            if _sweep(coefficients, roots) < TOLERANCE * TOLERANCE:
                 break
-        for lane in range(LANES):
-            row = lane * run + step
-            for root in range(degree if row < count else 0):
-                real[row, root], imaginary[row, root] = re[root, lane], im[root, lane]
-    return real, imaginary
+        for row in range(step, count, run):
+            for part in range(parts):
+                out[row, part] = roots[part, row // run]
+    return out
 
 
 @inner_kernel
-def _sweep(coefficients: np.ndarray, re: np.ndarray, im: np.ndarray) -> float:
+def _sweep(coefficients: np.ndarray, roots: np.ndarray) -> float:
     """Move every root once, and return the square of the longest move. Lanes that hold NaN do not count."""
-    degree, longest = len(re), doubles(0.0)
+    degree, longest = len(roots) // 2, doubles(0.0)
     for root in range(degree):
-        x, y = load(re, root), load(im, root)
+        x, y = load(roots, root), load(roots, degree + root)
         value_re, value_im, slope_re, slope_im = x + load(coefficients, 1), y, doubles(1.0), doubles(0.0)
         for index in range(2, degree + 1):
             slope_re, slope_im = value_re + slope_re * x - slope_im * y, value_im + slope_re * y + slope_im * x
@@ -66,7 +68,7 @@ def _sweep(coefficients: np.ndarray, re: np.ndarray, im: np.ndarray) -> float:
         push_re, push_im = doubles(0.0), doubles(0.0)
         for other in range(degree):
             if other != root:
-                dx, dy = x - load(re, other), load(im, other) - y
+                dx, dy = x - load(roots, other), load(roots, degree + other) - y
                 closeness = 1.0 / (dx * dx + dy * dy)
                 push_re, push_im = push_re + dx * closeness, push_im + dy * closeness
 
@@ -74,7 +76,7 @@ def _sweep(coefficients: np.ndarray, re: np.ndarray, im: np.ndarray) -> float:
         under_re, under_im = slope_re - push_re, push_im - slope_im
         scale = 1.0 / (under_re * under_re + under_im * under_im)
         dx, dy = times(value_re, value_im, under_re * scale, under_im * scale)
-        store(re, root, x - dx)
-        store(im, root, y - dy)
+        store(roots, root, x - dx)
+        store(roots, degree + root, y - dy)
         longest = larger(dx * dx + dy * dy, longest)
     return largest(longest)
