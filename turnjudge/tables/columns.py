@@ -4,18 +4,18 @@ import pandas as pd
 
 from turnjudge.acoustics.catalogue import is_acoustic
 
-ROLES = {
-    "customer": "customer",
-    "user": "customer",
-    "caller": "customer",
-    "agent": "agent",
-    "system": "agent",
-    "bot": "agent",
+CHANNELS = {"left": "left", "l": "left", "a": "left", "right": "right", "r": "right", "b": "right"}
+LABELS = {
+    **dict.fromkeys(("satisfied", "sat"), "satisfied"),
+    **dict.fromkeys(("dissatisfied", "unsatisfied", "not_satisfied", "dsat"), "dissatisfied"),
 }
-CHANNELS = {"left": "left", "right": "right"}
-LABELS = {"satisfied": "satisfied", "dissatisfied": "dissatisfied"}
-TEXT_COLUMNS = ("call", "file", "speaker", "act", "text", "customer", "band", "encoder", "status")
-NUMBER_COLUMNS = ("start", "end", "file_offset", "rating", "call_rating")
+PATH_COLUMNS = ("file", "customer_file", "agent_file")
+TEXT_COLUMNS = ("call", "speaker", "act", "text", "customer", "band", "encoder", "status", "judgment")
+TIME_COLUMNS = ("start", "end", "duration", "file_offset", "agent_offset")
+RATING_COLUMNS = ("rating", "call_rating")
+NUMBER_COLUMNS = (*TIME_COLUMNS, *RATING_COLUMNS, "p_voice", "p_dissatisfied", "predicted_rating")
+TURN_COLUMNS = frozenset({"file", "channel", "role", "label", *TEXT_COLUMNS, *NUMBER_COLUMNS}) - {"agent_offset"}
+SHEET_COLUMNS = frozenset({"call", "call_rating", "speaker", "customer", "customer_file", "agent_file", "agent_offset"})
 
 
 def is_feature(column: str) -> bool:

@@ -4,6 +4,7 @@ import pandas as pd
 
 _FORMULA = r"'*(?:[=+\-@\t\r]|\s+[=+\-@])"
 _NUMBER = r"[+-]?\d+(?:\.\d*)?(?:[eE][+-]?\d+)?"
+_KEPT_AS_TEXT = r'^="([^"]*)"$'  # how exports keep a spreadsheet from dropping an id's zeros
 
 
 def guard(cells: pd.Series) -> pd.Series:
@@ -13,6 +14,8 @@ def guard(cells: pd.Series) -> pd.Series:
 
 
 def unguard(cells: pd.Series) -> pd.Series:
-    """Undo `guard`."""
-    guarded = cells.str.match("'" + _FORMULA, na=False)
-    return cells.mask(guarded, cells.str[1:]) if guarded.any() else cells
+    """Undo `guard`, and the `="007"` of other programs."""
+    if not cells.str.match("['=]", na=False).any():
+        return cells
+    cells = cells.str.replace(_KEPT_AS_TEXT, r"\1", regex=True)
+    return cells.mask(cells.str.match("'" + _FORMULA, na=False), cells.str[1:])

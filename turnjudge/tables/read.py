@@ -1,28 +1,114 @@
-"""From a table file to cells of text, indexed by their line in the file."""
+"""From a table file of any format to its cells, indexed by their row in the file."""
 
+import datetime
+import json
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 
 from turnjudge.errors import TurnjudgeError
-from turnjudge.limits import LARGEST_TABLE_BYTES
-from turnjudge.tables.formulas import unguard
+from turnjudge.limits import LARGEST_TABLE_BYTES, LARGEST_WORKBOOK_BYTES
+from turnjudge.tables.arff import read_arff
+from turnjudge.tables.cells import check_size, from_batches, from_rows
+from turnjudge.tables.delimited import read_delimited
+from turnjudge.tables.formats import format_of
+from turnjudge.tables.headers import HEADER_ROWS, header_row
+from turnjudge.tables.text import open_bytes, open_text
+
+_EXACT_DIGITS = 1e15  # a spreadsheet keeps 15 digits of a number
 
 
 def is_table(path: Path) -> bool:
     """Whether the name is that of a table rather than of audio."""
-    return not path.is_dir() and path.name.lower().endswith((".csv", ".csv.gz"))
+    return bool(format_of(path)) and not path.is_dir()
 
 
-def read_cells(path: Path) -> pd.DataFrame:
-    """Every cell as text, blank cells as missing. The index holds line numbers."""
+def read_cells(path: Path, named: Collection[str] = ()) -> pd.DataFrame:
+    """The cells below the header: text, or numbers where the format has them. `named` helps to find the header."""
     if not path.is_file():
         raise TurnjudgeError(f"{path}: no such table. Check the path, or make it with `turnjudge extract AUDIO`.")
-    if path.stat().st_size > LARGEST_TABLE_BYTES:
-        raise TurnjudgeError(f"{path}: is larger than the limit of {LARGEST_TABLE_BYTES >> 30} GB. Split it by call.")
-    try:
-        cells = pd.read_csv(path, dtype=str, keep_default_na=False, na_values=[""], skip_blank_lines=False)
-    except (ValueError, OSError) as error:
-        raise TurnjudgeError(f"{path}: cannot be read as a table ({error}). Save it as CSV in UTF-8.") from None
-    cells.index += 2
-    return cells.dropna(how="all").apply(unguard)
+    kind = format_of(path)
+    limit = LARGEST_WORKBOOK_BYTES if kind == "workbook" else LARGEST_TABLE_BYTES
+    if path.stat().st_size > limit:
+        raise TurnjudgeError(f"{path}: is larger than the limit of {limit >> 20:,} MB. Split it by call.")
+    match kind:
+        case "workbook":
+            return _read_workbook(path, named)
+        case "parquet":
+            return _read_parquet(path)
+        case "jsonl":
+            return _read_json_lines(path)
+        case "arff":
+            return read_arff(path)
+    return read_delimited(path, named)
+
+
+def _read_parquet(path: Path) -> pd.DataFrame:
+    from pyarrow import parquet
+
+    with open_bytes(path) as file:
+        try:
+            table = parquet.ParquetFile(file, pre_buffer=False)
+            check_size(path, table.metadata.num_rows, table.metadata.num_columns)
+            names = [name for name in table.schema_arrow.names if not name.startswith("__index_level_")]
+            return from_batches(path, table.iter_batches(8192, columns=names, use_threads=False), 1)
+        except (pa.ArrowException, UnicodeError) as error:
+            raise TurnjudgeError(f"{path}: cannot be read as Parquet ({error}). Export it again.") from None
+
+
+def _read_workbook(path: Path, named: Collection[str]) -> pd.DataFrame:
+    """The visible sheet whose header looks most like ours; the first, among equals."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    with open_bytes(path) as file:
+        try:
+            book = CalamineWorkbook.from_filelike(file)
+            names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+            sheets = [book.get_sheet_by_name(name) for name in names]
+        except CalamineError as error:
+            raise TurnjudgeError(f"{path}: cannot be read as a workbook ({error}). Save it again, or as CSV.") from None
+    if not sheets:
+        return pd.DataFrame()
+    heads = [[list(map(_shown, row)) for row in sheet.to_python(False, HEADER_ROWS)] for sheet in sheets]
+    sheet, head = max(zip(sheets, heads, strict=True), key=lambda pair: header_row(pair[1], named)[1])
+    above = header_row(head, named)[0]
+    rows = (list(map(_shown, row)) for row in sheet.to_python(False)[above + 1 :])
+    return from_rows(path, head[above] if head else [], rows, above + 2)
+
+
+def _shown(cell: object) -> str:
+    if isinstance(cell, float) and cell.is_integer():
+        return f"{cell:.0f}" if abs(cell) < _EXACT_DIGITS else f"{cell:.16E}"
+    return str(pd.Timedelta(cell) if isinstance(cell, datetime.timedelta) else cell)
+
+
+def _read_json_lines(path: Path) -> pd.DataFrame:
+    keys: dict[str, None] = {}
+    for record in _records(path):
+        keys |= dict.fromkeys(record)
+    rows = ([_json_cell(record.get(key)) for key in keys] for record in _records(path))
+    return from_rows(path, [_json_cell(key) for key in keys], rows, 1)
+
+
+def _records(path: Path) -> Iterator[dict]:
+    decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)  # digits stay as they are written
+    with open_text(path) as text:
+        for number, line in enumerate(text, 1):
+            try:
+                record = decoder.decode(line.strip() or "{}")
+            except (ValueError, RecursionError):
+                record = None
+            if not isinstance(record, dict):
+                raise TurnjudgeError(
+                    f"{path}, row {number}: is not a JSON object. Write one whole object on each line."
+                )
+            yield record
+
+
+def _json_cell(value: object) -> str:
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        value = "|".join(value)  # such as a turn's acts
+    text = value if isinstance(value, str) else "" if value is None else json.dumps(value)
+    return text if text.isascii() else text.encode(errors="replace").decode()  # JSON allows half a character

@@ -1,0 +1,40 @@
+"""Opening a table or a transcript as text."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, cast
+
+import chardet
+
+from turnjudge.errors import TurnjudgeError
+
+# Left to choose among all encodings, the detector takes a sheet with one accent for Baltic or Mac text.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251", "cp932")
+_EXAMINED = 2**24  # bytes
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[BinaryIO]:
+    """The file's bytes, unpacked if its name ends in `.gz`. Trouble while reading them names the file."""
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            yield cast(BinaryIO, file)
+    except (OSError, EOFError, zlib.error) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise TurnjudgeError(f"{path}: cannot be read ({reason}). Check the file, or export it again.") from None
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[io.TextIOWrapper]:
+    """The file's text, with every kind of line end left as it is."""
+    with open_bytes(path) as file:
+        found = chardet.detect(file.read(_EXAMINED), max_bytes=_EXAMINED, include_encodings=_ENCODINGS)
+        file.seek(0)
+        try:
+            yield io.TextIOWrapper(file, found["encoding"] or "utf-8", newline="")
+        except UnicodeError:
+            raise TurnjudgeError(f"{path}: is not text in a known encoding. Save it as UTF-8.") from None
