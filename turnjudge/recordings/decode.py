@@ -1,41 +1,90 @@
 """Decoding an audio file into blocks of samples."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import soundfile
 
 from turnjudge.errors import TurnjudgeError
+from turnjudge.recordings.stream import BLOCK_FRAMES, Stream, truncated
+from turnjudge.recordings.suffixes import FFMPEG_SUFFIXES, HEADERLESS
 
-AUDIO_SUFFIXES = frozenset({".wav", ".flac", ".mp3", ".ogg", ".opus", ".sph", ".aif", ".aiff", ".au"})
-BLOCK_FRAMES = 2**19
-
-
-@dataclass(frozen=True)
-class Stream:
-    """An open file. `blocks` yields float32 arrays of shape (frames, channels)."""
-
-    rate: int
-    channels: int
-    seconds: float  # as the header has it
-    blocks: Iterator[np.ndarray]
+# libsndfile reads what is left of a file without complaint, and notes the loss in its log.
+_SHORT_CHUNK = re.compile(r"^ *(?:data|SSND|Data Size|riff) *: (\d+) \(should be (\d+)\)", re.MULTILINE)
+_CUT_OGG = re.compile(r"lacks an end-of-stream bit.*Junk after the last page", re.DOTALL)
+_SPHERE_COUNT = re.compile(rb"sample_count -i (\d+)")
+_LENGTH_UNKNOWN = 0x7F000000  # and above: what recorders put in a header that they cannot go back to
+_HEADER_SLACK = 256  # bytes; some writers count the header as audio
+_FRAMES_UNKNOWN = 2**62
 
 
 @contextmanager
 def decode(path: Path) -> Iterator[Stream]:
-    """Open `path` for one pass from start to end."""
+    """Open `path` for one pass from start to end. All reading of audio goes through here."""
     if not path.is_file():
         raise TurnjudgeError(f"{path}: no such file. Paths in a table are relative to that table.")
     try:
-        with soundfile.SoundFile(path) as file:
-            yield Stream(file.samplerate, file.channels, file.frames / file.samplerate, _blocks(file))
-    except soundfile.LibsndfileError as error:
-        raise TurnjudgeError(f"{path}: cannot be read as audio ({error.error_string}) Export it again.") from None
+        if file := _open(path):
+            with file:
+                if _is_cut_short(path, file):
+                    raise truncated(path, file.frames / file.samplerate)
+                yield Stream(file.samplerate, file.channels, file.frames / file.samplerate, _blocks(path, file))
+        else:
+            from turnjudge.recordings.ffmpeg import decode_with_ffmpeg
+
+            with decode_with_ffmpeg(path) as stream:
+                yield stream
+    except OSError as error:
+        raise TurnjudgeError(f"{path}: cannot be read ({error.strerror or error}). Check the file and disk.") from None
 
 
-def _blocks(file: soundfile.SoundFile) -> Iterator[np.ndarray]:
-    while len(block := file.read(min(BLOCK_FRAMES, file.frames), dtype="float32", always_2d=True)):
+def _open(path: Path) -> soundfile.SoundFile | None:
+    """The file opened by libsndfile, which is the quicker; None if it is one for FFmpeg."""
+    suffix = path.suffix.lower()
+    if not path.stat().st_size:
+        raise TurnjudgeError(f"{path}: is empty, so it holds no audio. Export it again.")
+    if suffix in FFMPEG_SUFFIXES:
+        return None
+    try:
+        if suffix in HEADERLESS and not _head(path).startswith(b"RIFF"):
+            coding, rate = HEADERLESS[suffix]
+            return soundfile.SoundFile(path, "r", rate, 1, coding, "LITTLE" if coding == "PCM_16" else None, "RAW")
+        file = soundfile.SoundFile(path)
+    except (soundfile.LibsndfileError, UnicodeError):
+        return None
+    if 0 < file.frames < _FRAMES_UNKNOWN and file.format != "MP3":
+        return file
+    file.close()
+    return None
+
+
+def _head(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(1024)
+
+
+def _is_cut_short(path: Path, file: soundfile.SoundFile) -> bool:
+    if file.format == "NIST":
+        count = _SPHERE_COUNT.search(_head(path))
+        return bool(count and int(count[1]) > file.frames * file.channels)
+    notes = file.extra_info
+    sizes = [(int(stated), int(found)) for stated, found in _SHORT_CHUNK.findall(notes)]
+    return any(found + _HEADER_SLACK < stated < _LENGTH_UNKNOWN for stated, found in sizes) or bool(
+        _CUT_OGG.search(notes)
+    )
+
+
+def _blocks(path: Path, file: soundfile.SoundFile) -> Iterator[np.ndarray]:
+    done = 0
+    while done < file.frames:
+        try:
+            block = file.read(min(BLOCK_FRAMES, file.frames - done), dtype="float32", always_2d=True)
+        except soundfile.LibsndfileError:
+            raise TurnjudgeError(f"{path}: is truncated or damaged. Copy it again.") from None
+        if not len(block):
+            raise truncated(path, done / file.samplerate)
+        done += len(block)
         yield block

@@ -8,8 +8,9 @@ import numpy as np
 import soxr
 
 from turnjudge.errors import TurnjudgeError
-from turnjudge.limits import LONGEST_CALL_HOURS, MOST_CHANNELS
-from turnjudge.recordings.decode import Stream, decode
+from turnjudge.limits import HIGHEST_RATE, LONGEST_CALL_HOURS, LOWEST_RATE, MOST_CHANNELS
+from turnjudge.recordings.decode import decode
+from turnjudge.recordings.stream import Stream
 
 HELD_IN_MEMORY = 32 * 2**20  # bytes a channel; longer recordings wait in a temporary file
 _SAMPLE_BYTES = 4
@@ -44,6 +45,19 @@ class Track:
         """The whole track, in pieces."""
         for start in range(0, int(np.ceil(self.seconds)), seconds):
             yield self.cut(start, start + seconds)
+
+    def placed(self, start: float, seconds: float) -> "Track":
+        """A copy that lasts `seconds`, in which this track begins at `start`. The caller closes it."""
+        copy = Track(self.rate)
+        copy._pad_to(start)
+        for block in self.blocks():
+            copy.append(block[: round(seconds * self.rate) - copy.length])
+        copy._pad_to(seconds)
+        return copy
+
+    def _pad_to(self, seconds: float) -> None:
+        while (missing := round(seconds * self.rate) - self.length) > 0:
+            self.append(np.zeros(min(missing, 60 * self.rate), np.float32))
 
     def close(self) -> None:
         self._spool.close()
@@ -81,6 +95,11 @@ class Recording:
             track.close()
 
     def _check_size(self, channels: int, seconds: float) -> None:
+        if not LOWEST_RATE <= self.source_rate <= HIGHEST_RATE:
+            raise TurnjudgeError(
+                f"{self.path}: has a sample rate of {self.source_rate} Hz, outside the limits of {LOWEST_RATE} "
+                f"and {HIGHEST_RATE}. Export it again."
+            )
         if channels > MOST_CHANNELS:
             raise TurnjudgeError(
                 f"{self.path}: has {channels} channels and the limit is {MOST_CHANNELS}. "

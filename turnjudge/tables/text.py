@@ -12,8 +12,8 @@ import chardet
 
 from turnjudge.errors import TurnjudgeError
 
-# Left to choose among all encodings, the detector takes a sheet with one accent for Baltic or Mac text.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251", "cp932")
+# Left to choose among all encodings, the detector takes a sheet with one accent for Baltic, Mac or Chinese text.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1250", "cp1251", "cp932")
 _EXAMINED = 2**24  # bytes
 
 

@@ -54,7 +54,7 @@ def write_table(table: pd.DataFrame | Iterable[pd.DataFrame], path: str | os.Pat
 
 
 def _create(path: Path) -> BinaryIO:
-    return cast(BinaryIO, gzip.open(path, "wb", 3) if path.suffix.lower() == ".gz" else path.open("wb"))  # noqa: SIM115
+    return cast(BinaryIO, gzip.open(path, "wb", 3) if path.suffix.lower() == ".gz" else path.open("wb"))
 
 
 def _parts(tables: Iterable[pd.DataFrame], folder: Path) -> Iterator[pd.DataFrame]:

@@ -1,0 +1,27 @@
+"""What every decoder gives: an open file's samples, block by block."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from turnjudge.errors import TurnjudgeError
+
+BLOCK_FRAMES = 2**19
+
+
+@dataclass(frozen=True)
+class Stream:
+    """An open file. `blocks` yields float32 arrays of shape (frames, channels)."""
+
+    rate: int
+    channels: int
+    seconds: float  # as the header has it; NaN if it does not say
+    blocks: Iterator[np.ndarray]
+
+
+def truncated(path: Path, seconds: float) -> TurnjudgeError:
+    return TurnjudgeError(
+        f"{path}: is truncated or damaged: its audio breaks off after {seconds:.1f} s. Copy it again."
+    )
