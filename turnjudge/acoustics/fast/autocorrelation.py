@@ -31,12 +31,12 @@ def autocorrelations(
     roots: np.ndarray,
     order: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """(lags, frames) autocorrelations of `(samples - offset) * scale`, and the peak near each frame's centre.
+    """(blocks, lags, LANES) autocorrelations of `(samples - offset) * scale`, and the peak near each frame's centre.
 
-    A frame that stands still has NaN at every lag.
+    A block is eight frames. A frame that stands still has NaN at every lag.
     """
     size, middle, blocks = len(roots), len(window) // 2, len(starts) // LANES
-    correlations = np.empty((len(correction), len(starts)), np.float32)
+    correlations = np.empty((blocks, len(correction), LANES), np.float32)
     peaks = np.empty(len(starts), np.float32)
     rows, bins = np.empty((size, LANES), np.float32), np.empty((size + 2, LANES), np.float32)
     for block in range(blocks):
@@ -65,5 +65,5 @@ def autocorrelations(
         real_transform(rows, roots, order, bins)
         unit = 1.0 / load(bins, 0)
         for lag in range(len(correction)):
-            store(correlations, lag * blocks + block, load(bins, 2 * lag) * unit * correction[lag])
+            store(correlations, block * len(correction) + lag, load(bins, 2 * lag) * unit * correction[lag])
     return correlations, peaks

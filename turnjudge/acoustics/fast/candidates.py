@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 
 from turnjudge.acoustics.contours import PITCH_CEILING, PITCH_FLOOR
-from turnjudge.acoustics.fast.lanes import LANES, load, singles, store
+from turnjudge.acoustics.fast.lanes import LANES, exceeds, first_lane, larger, load, singles, store
 from turnjudge.acoustics.fast.sinc import sinc_weights
 from turnjudge.compiled import inner_kernel, kernel
 
@@ -44,7 +44,8 @@ def polynomial_table(lags: int, longest_lag: int) -> tuple[np.ndarray, np.ndarra
 @kernel
 def find_candidates(
     correlations: np.ndarray,
-    wanted: np.ndarray,
+    peaks: np.ndarray,
+    faintest: float,
     rate: int,
     longest_lag: int,
     table: np.ndarray,
@@ -53,26 +54,30 @@ def find_candidates(
     hertz: np.ndarray,
     strengths: np.ndarray,
 ) -> None:
-    """Fill each `wanted` frame's row of `hertz` and `strengths` with its `counts` candidates below the ceiling."""
-    lags = len(correlations)
+    """Fill each frame's row of `hertz` and `strengths` with its `counts` candidates; none if its peak is too faint."""
+    lags = correlations.shape[1]
     mirrored = np.empty(REFINING_DEPTH + lags, np.float32)  # lag 0 stands at REFINING_DEPTH
     polynomial = np.empty(LANES, np.float32)
     maxima, merits = np.empty(longest_lag, np.intp), np.empty(longest_lag, np.float64)
-    for frame in range(len(wanted)):
+    for frame in range(len(peaks)):
         counts[frame] = 0
-        if not wanted[frame]:
+        if not peaks[frame] > faintest:
             continue
+        block, lane = np.uintp(frame // LANES), np.uintp(frame % LANES)
         for lag in range(lags):
-            mirrored[REFINING_DEPTH + lag] = correlations[lag, frame]
+            mirrored[REFINING_DEPTH + lag] = correlations[block, lag, lane]
         for lag in range(REFINING_DEPTH):
             mirrored[lag] = mirrored[2 * REFINING_DEPTH - lag]
 
         found = 0
-        for lag in range(2, longest_lag + 1):
-            at = np.uintp(REFINING_DEPTH + lag)
-            before, here, after = mirrored[at - np.uintp(1)], mirrored[at], mirrored[at + np.uintp(1)]
-            maxima[np.uintp(found)] = lag
-            found += (here > 0.5 * VOICING_THRESHOLD) & (here > before) & (here >= after)
+        for first in range(2, longest_lag + 1, LANES):
+            here = load(mirrored, REFINING_DEPTH + first)
+            before, after = load(mirrored, REFINING_DEPTH + first - 1), load(mirrored, REFINING_DEPTH + first + 1)
+            flags = exceeds(here, larger(before, 0.5 * VOICING_THRESHOLD)) & ~exceeds(after, here)
+            while flags:
+                maxima[found] = first + first_lane(flags)
+                found += maxima[found] <= longest_lag
+                flags &= flags - 1
         if found > MOST_CANDIDATES:
             for index in range(found):
                 place = _vertex(mirrored, maxima[index])
@@ -148,11 +153,10 @@ def _vertex(mirrored: np.ndarray, lag: int) -> float:
 def _fit(mirrored: np.ndarray, left: int, table: np.ndarray, row: int, depth: int, polynomial: np.ndarray) -> None:
     """Fill `polynomial` with the curve from lag `left` to the next."""
     first = REFINING_DEPTH + left + 1 - depth
-    below, above = singles(0.0), singles(0.0)  # two sums, so that neither waits for the other
-    for tap in range(depth):
-        below += load(table, row + tap) * mirrored[np.uintp(first + tap)]
-        above += load(table, row + depth + tap) * mirrored[np.uintp(first + depth + tap)]
-    store(polynomial, 0, below + above)
+    a = b = c = d = singles(0.0)  # four sums, so that none waits for another
+    for tap in range(2 * depth):
+        a, b, c, d = b, c, d, a + load(table, row + tap) * mirrored[np.uintp(first + tap)]
+    store(polynomial, 0, (a + b) + (c + d))
 
 
 @inner_kernel

@@ -7,7 +7,7 @@ import numpy as np
 
 from turnjudge.acoustics.bands import Band
 from turnjudge.acoustics.contours import FORMANT_SLOTS, FORMANT_WINDOW, Contour
-from turnjudge.acoustics.fast.frames import frame_count, sample_indices
+from turnjudge.acoustics.fast.frames import frame_count, place_frames
 from turnjudge.acoustics.fast.prediction import predictors
 from turnjudge.acoustics.fast.resampling import downsample
 from turnjudge.acoustics.fast.roots import polynomial_roots
@@ -16,6 +16,7 @@ from turnjudge.compiled import kernel
 STEP = FORMANT_WINDOW / 8
 EMPHASIS_FROM = 50.0  # Hz
 MARGIN = 50.0  # Hz: a pole this near to zero or to the ceiling shapes the spectrum's slope, and is no formant
+SMALLEST_POLE = 0.005  # a lone click has all its poles at zero, and they are found only roughly there
 
 
 def measure_formants(samples: np.ndarray, band: Band) -> Contour:
@@ -28,11 +29,11 @@ def measure_formants(samples: np.ndarray, band: Band) -> Contour:
         signal, first_time = downsample(samples, band.rate, rate)
     duration = len(signal) * (1 / rate)
     count = frame_count(duration, FORMANT_WINDOW, STEP)
-    times = (first_time + 0.5 * (duration - 1 / rate - (count - 1) * STEP)) + np.arange(count) * STEP
+    first_centre = first_time + 0.5 * (duration - 1 / rate - (count - 1) * STEP)
     window = _window(rate)
-    starts = sample_indices(times, first_time, rate, 0.0, 1 - len(window) // 2)[:count]
+    times, starts = place_frames(first_centre, STEP, count, first_time, rate, len(window))
     emphasis = math.exp(-2 * math.pi * EMPHASIS_FROM / rate)
-    poles = polynomial_roots(predictors(signal, starts, window, emphasis, 2 * band.formant_count))
+    poles = polynomial_roots(predictors(signal, starts[:count], window, emphasis, 2 * band.formant_count))
     return Contour(times, _frequencies(poles, band.formant_ceiling))
 
 
@@ -52,7 +53,7 @@ def _frequencies(poles: np.ndarray, ceiling: int) -> np.ndarray:
         found = 0
         for pole in range(order):
             real, imaginary = poles[frame, pole], poles[frame, order + pole]
-            if imaginary > 0 and found < FORMANT_SLOTS:
+            if imaginary > 0 and real * real + imaginary * imaginary > SMALLEST_POLE**2 and found < FORMANT_SLOTS:
                 hertz = (0.5 - math.atan(real / imaginary) / math.pi) * ceiling
                 if MARGIN <= hertz <= ceiling - MARGIN:
                     slot = found

@@ -12,11 +12,11 @@ from turnjudge.acoustics.fast.lanes import LANES
 from turnjudge.compiled import kernel
 
 
-def centred_times(length: int, rate: int, window: float, step: float) -> np.ndarray:
-    """Centres, in seconds, of the frames of a sound of `length` samples; none if it is shorter than `window`."""
+def centred_frames(length: int, rate: int, window: float, step: float, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """`place_frames` for a sound of `length` samples; none if it is shorter than `window` seconds."""
     duration = length * (1 / rate)
     count = frame_count(duration, window, step)
-    return (0.5 * duration - 0.5 * (count * step) + 0.5 * step) + np.arange(count) * step
+    return place_frames(0.5 * duration - 0.5 * (count * step) + 0.5 * step, step, count, 0.5 / rate, rate, size)
 
 
 def frame_count(duration: float, window: float, step: float) -> int:
@@ -24,13 +24,18 @@ def frame_count(duration: float, window: float, step: float) -> int:
 
 
 @kernel
-def sample_indices(times: np.ndarray, first_time: float, rate: int, rounding: float, shift: int) -> np.ndarray:
-    """The sample at or before each time (`rounding` 0) or nearest to it (0.5), plus `shift`.
+def place_frames(
+    first_centre: float, step: float, count: int, first_sample: float, rate: int, size: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each frame's centre in seconds, and the first of its `size` samples.
 
-    The last one is repeated to fill the lanes.
+    An odd frame is centred on the nearest sample, an even one between two. The last start repeats to fill the lanes.
     """
-    indices = np.empty((len(times) + LANES - 1) // LANES * LANES, np.intp)
-    for frame in range(len(indices)):
-        time = times[frame if frame < len(times) else len(times) - 1]
-        indices[frame] = math.floor((time - first_time) / (1 / rate) + 1.0 + rounding) - 1 + shift
-    return indices
+    times, starts = np.empty(count, np.float64), np.empty((count + LANES - 1) // LANES * LANES, np.intp)
+    for frame in range(count):
+        times[frame] = first_centre + frame * step
+        position = (times[frame] - first_sample) / (1 / rate) + 1.0  # Praat counts from 1
+        starts[frame] = math.floor(position + 0.5 * (size & 1)) - (size + 1) // 2
+    for frame in range(count, len(starts)):
+        starts[frame] = starts[count - 1]
+    return times, starts

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from turnjudge.acoustics.contours import INTENSITY_WINDOW, Contour
-from turnjudge.acoustics.fast.frames import centred_times, sample_indices
+from turnjudge.acoustics.fast.frames import centred_frames
 from turnjudge.acoustics.fast.lanes import LANES, doubles, load, total
 from turnjudge.compiled import kernel
 
@@ -17,9 +17,8 @@ SILENCE_DB = -300.0
 
 
 def measure_intensity(samples: np.ndarray, rate: int) -> Contour:
-    times = centred_times(len(samples), rate, INTENSITY_WINDOW, STEP)
     window = _window(rate)
-    starts = sample_indices(times, 0.5 / rate, rate, 0.5, -(len(window) // 2))
+    times, starts = centred_frames(len(samples), rate, INTENSITY_WINDOW, STEP, len(window))
     return Contour(times, _decibels(samples, starts[: len(times)], window))
 
 

@@ -147,6 +147,27 @@ total = _reduction(ir.IRBuilder.fadd)  # total(lanes): their sum
 largest = _reduction(_larger)
 
 
+@intrinsic
+def exceeds(_: Any, left: Any, right: Any) -> Any:
+    """exceeds(left, right): an integer with bit n set if lane n of `left` is the greater."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        bits = builder.bitcast(builder.fcmp_ordered(">", *arguments), ir.IntType(LANES))
+        return builder.zext(bits, context.get_value_type(types.intp))
+
+    return (types.intp(left, right), emit) if left == right else None
+
+
+@intrinsic
+def first_lane(_: Any, flags: Any) -> Any:
+    """first_lane(flags): the lowest lane whose bit is set."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], cgutils.false_bit)
+
+    return types.intp(types.intp), emit
+
+
 def larger(left: Lanes, right: Lanes) -> Lanes:
     """The greater of two values in each lane; `right` where either is NaN."""
     raise TypeError("lanes exist only inside kernels")
