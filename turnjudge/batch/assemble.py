@@ -20,13 +20,18 @@ def turn_rows(results: Sequence[Measured], plan: Plan, settings: Settings) -> pd
     rows = pd.DataFrame(
         {
             "call": _text([result.call.id for result in results for _ in result.turns]),
-            "file": _text([str(turn.file or "") for turn in turns]),
+            "file": _text([_storable(str(turn.file or "")) for turn in turns]),
             "channel": _text([turn.channel for turn in turns]),
             "start": np.array([turn.start for turn in turns]),
             "end": np.array([turn.end for turn in turns]),
             "role": _text([turn.role for turn in turns]),
         }
     )
+    # Which columns there are follows from the plan, so that every part of a batch has the same.
+    if plan.has_pairs:
+        rows["file_offset"] = np.array([turn.file_offset for turn in turns])
+    if plan.has_transcripts:
+        rows["text"] = _text([turn.text for turn in turns])
     added = {"band": settings.band, "status": _text([status for result in results for status in result.statuses])}
     if settings.encoder:
         added["encoder"] = settings.encoder
@@ -41,10 +46,15 @@ def turn_rows(results: Sequence[Measured], plan: Plan, settings: Settings) -> pd
 
 def problem_rows(results: Sequence[Measured]) -> list[dict[str, str]]:
     return [
-        {"call": result.call.id, "file": str(result.call.file or ""), "problem": problem}
+        {"call": result.call.id, "file": _storable(str(result.call.file or "")), "problem": _storable(problem)}
         for result in results
         for problem in result.problems
     ]
+
+
+def _storable(text: str) -> str:
+    """A file's name may hold bytes that are not UTF-8, which no table can."""
+    return text.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 def _text(values: list[str]) -> pd.Series:

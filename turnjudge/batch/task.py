@@ -3,17 +3,19 @@
 import math
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import numpy as np
 
-from turnjudge.acoustics.measure import Settings, measure_turn
+from turnjudge.acoustics.measure import SILENT, Settings, measure_turn
 from turnjudge.errors import TurnjudgeError
 from turnjudge.limits import LONGEST_TURN_SECONDS
 from turnjudge.recordings.bandwidth import is_narrow
 from turnjudge.recordings.recording import Recording, Shelf, Track
-from turnjudge.turns.call import Call, Turn
+from turnjudge.turns.call import SIDES, Call, Turn
 from turnjudge.turns.locate import locate_turns
 
+OVERLAPPED = "overlapped"  # the status of a turn in which the customer is never heard alone
 OVERSHOOT = 0.5  # seconds by which a turn's end may pass the end of its recording; transcripts round generously
 
 
@@ -52,6 +54,7 @@ def _measure(call: Call, settings: Settings, shelf: Shelf) -> Measured:
     turns = locate_turns(call, shelf)
     result = Measured(call, turns, np.full((len(turns), len(settings.names)), np.nan), [""] * len(turns))
     known_wide: set[Track] = set()
+    agents = {} if call.customer == "only" else _agents_speech(turns)
     for number, turn in enumerate(turns):
         if turn.role != "customer":  # agents' voices are never measured
             continue
@@ -64,13 +67,38 @@ def _measure(call: Call, settings: Settings, shelf: Shelf) -> Measured:
                 _require_wide(recording, track)
                 known_wide.add(track)
             turns[number] = turn = _within(turn, recording)
-            result.features[number], result.statuses[number] = measure_turn(track.cut(turn.start, turn.end), settings)
+            overlaps = _overlaps(turn, recording, agents)
+            values, status = measure_turn(track.cut(turn.start, turn.end), settings, overlaps)
+            result.features[number] = values
+            result.statuses[number] = OVERLAPPED if status == SILENT and overlaps is not None else status
         except _BadTurn as error:
             result.statuses[number] = "not measured"
             result.problems.append(str(error))
+    if len(result.problems) > 1:  # a transcript in the wrong units spoils every turn in the same way
+        result.problems = [f"{result.problems[0]} {len(result.problems) - 1} more of its turns were not measured."]
     if result.problems and not np.isfinite(result.features).any():
         return Measured(call, problems=result.problems)
     return result
+
+
+def _agents_speech(turns: list[Turn]) -> dict[tuple[Path | None, str], np.ndarray]:
+    """When agents speak, by file and channel."""
+    speech: dict[tuple[Path | None, str], list[tuple[float, float]]] = {}
+    for turn in turns:
+        if turn.role != "customer" and turn.end > turn.start:
+            speech.setdefault((turn.file, turn.channel), []).append((turn.start, turn.end))
+    return {place: np.array(spans) for place, spans in speech.items()}
+
+
+def _overlaps(turn: Turn, recording: Recording, agents: dict[tuple[Path | None, str], np.ndarray]) -> np.ndarray | None:
+    """When an agent speaks on the same track, in seconds from the turn's start."""
+    channels = ("", *SIDES) if recording.is_mono else (turn.channel,)
+    heard = [agents[file, channel] for file in (turn.file, None) for channel in channels if (file, channel) in agents]
+    if not heard:
+        return None
+    spans = np.concatenate(heard)
+    spans = spans[(spans[:, 0] < turn.end) & (spans[:, 1] > turn.start)]
+    return spans - turn.start if len(spans) else None
 
 
 def _track_of(turn: Turn, recording: Recording) -> Track:

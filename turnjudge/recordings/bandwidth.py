@@ -9,7 +9,7 @@ _FRAME = 256
 _MOST_FRAMES = 1024  # of each block
 _WINDOW = np.blackman(_FRAME).astype(np.float32)
 _HERTZ = np.fft.rfftfreq(_FRAME, 1 / WIDE_RATE)
-_BANDS = np.array([(_HERTZ >= low) & (_HERTZ <= high) for low, high in ((190, 8000), (2000, 3400), (4600, 7000))])
+_BANDS = np.array([(low <= _HERTZ) & (high >= _HERTZ) for low, high in ((190, 8000), (2000, 3400), (4600, 7000))])
 _BAND_MEANS = (_BANDS / _BANDS.sum(axis=1, keepdims=True)).T.astype(np.float32)
 _SILENT = 1e-9
 

@@ -77,7 +77,3 @@ def _walk(audio: Path) -> tuple[list[str], int]:
         names += visible
         hidden += len(files) - len(visible)
     return names, hidden
-
-
-def find_recordings(audio: Path) -> dict[str, Path]:
-    return list_files(audio).recordings

@@ -10,7 +10,7 @@ LABELS = {
     **dict.fromkeys(("dissatisfied", "unsatisfied", "not_satisfied", "dsat"), "dissatisfied"),
 }
 PATH_COLUMNS = ("file", "customer_file", "agent_file")
-TEXT_COLUMNS = ("call", "speaker", "act", "text", "customer", "band", "encoder", "status", "judgment")
+TEXT_COLUMNS = ("call", "speaker", "act", "text", "word", "customer", "band", "encoder", "status", "judgment")
 TIME_COLUMNS = ("start", "end", "duration", "file_offset", "agent_offset")
 RATING_COLUMNS = ("rating", "call_rating")
 NUMBER_COLUMNS = (*TIME_COLUMNS, *RATING_COLUMNS, "p_voice", "p_dissatisfied", "predicted_rating")

@@ -1,7 +1,7 @@
 """Finding a table's header row, and what its headers mean."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from turnjudge.acoustics.catalogue import is_acoustic
 from turnjudge.errors import TurnjudgeError, examples, log
@@ -22,7 +22,7 @@ _TURN_SPELLINGS = {
     "role": "speaker_role participant_role party",
     "speaker": "speaker_id customer_id caller_id user_id",
     "act": "acts dialogue_act dialog_act",
-    "text": "transcript transcription human_transcript utterance words word",
+    "text": "transcript transcription human_transcript utterance words",
     "rating": "turn_rating",
     "call_rating": _CALL_RATING,
 }
@@ -51,6 +51,12 @@ def header_row(rows: Sequence[Sequence[str]], named: Collection[str] = ()) -> tu
 
     scores = [likeness(row) for row in rows[:HEADER_ROWS]] or [(0, 0, 0)]
     return scores.index(max(scores)), max(scores)
+
+
+def has_times(headers: Iterable[str]) -> bool:
+    """Whether the headers give each row a start, and an end or a duration."""
+    bare = set(map(_bare, headers))
+    return all(bare & {*names, *_TURN_SPELLINGS[names[0]].split()} for names in (["start"], ["end", "duration"]))
 
 
 def in_milliseconds(header: str) -> bool:

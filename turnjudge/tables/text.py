@@ -8,8 +8,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, cast
 
-import chardet
-
 from turnjudge.errors import TurnjudgeError
 
 # Left to choose among all encodings, the detector takes a sheet with one accent for Baltic, Mac or Chinese text.
@@ -31,6 +29,8 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
 @contextmanager
 def open_text(path: Path) -> Iterator[io.TextIOWrapper]:
     """The file's text, with every kind of line end left as it is."""
+    import chardet
+
     with open_bytes(path) as file:
         found = chardet.detect(file.read(_EXAMINED), max_bytes=_EXAMINED, include_encodings=_ENCODINGS)
         file.seek(0)

@@ -4,6 +4,15 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
+from turnjudge.transcripts.cue import Cue
+
+SIDES = ("left", "right")
+ORDER = ("first", "second")
+CUSTOMER_HINT = (
+    "Say who the customer is with --customer: left or right (the channel), first or second (by who speaks first), "
+    "or only (the customer alone is recorded)."
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Turn:
@@ -24,10 +33,15 @@ class Call:
 
     id: str
     file: Path | None
-    customer: str = ""  # the value of --customer for this call
-    turns: tuple[Turn, ...] = ()  # from a turn table; empty if they are still to be found
+    customer: str = ""  # the value of --customer for this call, keywords in lower case
+    turns: tuple[Turn, ...] = ()  # from a turn table, or a single utterance; empty if they are still to be found
+    other_file: Path | None = None  # of a call with a file for each side; `file` counts as left and this as right
+    agent_offset: float = math.nan  # seconds by which the agent's file starts after the customer's
+    transcripts: tuple[Path, ...] = ()  # files that may be its transcripts, the most exact format first
+    cues: tuple[Cue, ...] = ()  # its share of the one transcript, if that was read for all calls at once
 
     @property
     def files(self) -> list[Path]:
         """Every file that the call's result depends on."""
-        return list(dict.fromkeys(file for file in (self.file, *(turn.file for turn in self.turns)) if file))
+        files = (self.file, self.other_file, *self.transcripts, *(turn.file for turn in self.turns))
+        return list(dict.fromkeys(file for file in files if file))

@@ -1,25 +1,34 @@
-"""Working out which calls there are, from the recordings, a turn table and a rating sheet."""
+"""Working out which calls there are, from the recordings, their transcripts, a turn table and a rating sheet."""
 
 import math
 import os
-from collections.abc import Iterable
+from collections import defaultdict
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from turnjudge.errors import TurnjudgeError, log
+from turnjudge.errors import TurnjudgeError, examples, log
 from turnjudge.recordings.decode import decode
-from turnjudge.recordings.discover import find_recordings
+from turnjudge.recordings.discover import Listing, list_files, printable
 from turnjudge.recordings.recording import Recording
-from turnjudge.tables.join import in_calls, match_ratings
-from turnjudge.tables.load import ColumnMap, Table, load_ratings, load_turns, name_of
-from turnjudge.turns.call import Call, Turn
-from turnjudge.turns.locate import CUSTOMER_HINT
+from turnjudge.tables.formats import TABLE_FORMATS, format_of
+from turnjudge.tables.ids import CallIndex
+from turnjudge.tables.join import match_ratings
+from turnjudge.tables.load import ColumnMap, Table, load_given_turns, load_ratings, name_of
+from turnjudge.transcripts.beside import Transcripts
+from turnjudge.transcripts.read import TRANSCRIPT_SUFFIXES, read_transcript
+from turnjudge.turns.call import CUSTOMER_HINT, ORDER, SIDES, Call, Turn
+from turnjudge.turns.given import place_rows, with_roles, with_turns
+from turnjudge.turns.inventory import calls_in
+from turnjudge.turns.two_files import PAIR_HINT
+from turnjudge.turns.word_table import is_word_table, words_to_turns
 
 LONGEST_UTTERANCE = 20.0  # seconds
+_KEYWORDS = (*SIDES, *ORDER, "only", "in", "out")
+_PAIR_SIDES = {"in": "left", "out": "right"}
 
 
 @dataclass
@@ -36,6 +45,14 @@ class Plan:
         """Everything that is read, and so must not be overwritten."""
         return [*self.tables, *(file for call in self.calls for file in call.files)]
 
+    @cached_property
+    def has_transcripts(self) -> bool:
+        return any(call.transcripts for call in self.calls)
+
+    @cached_property
+    def has_pairs(self) -> bool:
+        return any(call.other_file for call in self.calls)
+
 
 def plan_calls(
     audio: str | os.PathLike[str],
@@ -46,74 +63,145 @@ def plan_calls(
     columns: ColumnMap = None,
 ) -> Plan:
     """List the calls below `audio`, with whatever is known of their turns and of who the customer is."""
-    folder = Path(os.path.normpath(Path(audio).absolute()))
-    recordings = find_recordings(folder)
-    if turns is None and (folder / "turns.csv").is_file():
-        turns = folder / "turns.csv"
+    place = Path(os.path.normpath(Path(audio).absolute()))
+    listing, one_file = list_files(place), place.is_file()
+    sheet = None if ratings is None else load_ratings(ratings, columns=columns)
+    stored = calls_in(listing, sheet, ratings)
+    turns = _default_table(listing) if turns is None and not one_file else turns
+    plan = Plan([], tables=[table for table in (turns, ratings) if table is not None])
     if turns is None:
-        plan = Plan([Call(call, file) for call, file in recordings.items()])
+        plan.calls = _with_transcripts(list(stored.values()), listing)
+    elif not isinstance(turns, pd.DataFrame) and _is_transcript(Path(turns)):
+        plan.calls = _sharing(Path(turns), stored)
     else:
-        rows = _with_files_and_calls(load_turns(turns, columns=columns), recordings, folder, name_of(turns))
-        plan = Plan(_calls_of(rows), rows, tables=[turns])
-    who: dict[str, str] = {}
-    if ratings is not None:
-        plan.ratings = match_ratings(load_ratings(ratings, columns=columns), [call.id for call in plan.calls])
-        plan.tables.append(ratings)
-        if "customer" in plan.ratings:
-            who = plan.ratings["customer"].dropna().to_dict()
-    if customer or who:
-        plan.calls = [replace(call, customer=who.get(call.id, customer or "")) for call in plan.calls]
-    elif turns is None:
-        _require_utterances(recordings.values())
-        log.info("Each of the %d files is taken as a single utterance of a customer.", len(recordings))
-        plan.calls = [replace(call, turns=(Turn(call.file),)) for call in plan.calls]
+        given = load_given_turns(turns, columns=columns)
+        given = words_to_turns(given) if is_word_table(given) else given
+        plan.turns, plan.calls, files = place_rows(given, stored, listing, turns, one_file=one_file)
+    if sheet is not None:
+        plan.ratings = _customers_names_aside(match_ratings(sheet, [call.id for call in plan.calls]), plan)
+    plan.calls = _with_customers(plan.calls, customer or "", plan.ratings)
+    if plan.turns is not None:
+        plan.turns = with_roles(plan.turns, plan.calls, name_of(plan.tables[0]))
+        plan.calls = with_turns(plan.calls, plan.turns, files)
+    elif not any(call.customer for call in plan.calls):
+        plan.calls = _as_utterances(plan.calls, or_refuse=not plan.has_transcripts)
+    if not one_file:
+        _report_unused(plan, listing)
     return plan
 
 
-def _with_files_and_calls(turns: pd.DataFrame, recordings: dict[str, Path], audio: Path, source: str) -> pd.DataFrame:
-    if "file" not in turns:
-        if "call" in turns and not audio.is_file():
-            turns["file"] = [str(recordings.get(call, audio / call)) for call in turns["call"]]
-        elif len(recordings) == 1:
-            turns["file"] = str(next(iter(recordings.values())))
-        else:
-            raise TurnjudgeError(f"{source}: does not say which recording a turn is in. Add a `file` or `call` column.")
-    if "call" not in turns:
-        if turns["file"].isna().any():
-            raise TurnjudgeError(f"{source}, line {turns['file'].isna().idxmax()}: has no `file`. Add it, or a `call`.")
-        ids = {str(file): call for call, file in recordings.items()}
-        turns["call"] = [ids.get(file) or _id_of(file, audio) for file in turns["file"]]
-    return in_calls(turns)
+def _default_table(listing: Listing) -> Path | None:
+    names = {name.lower(): name for name in listing.others if "/" not in name}
+    tables = (f"turns{suffix}{packed}" for suffix in TABLE_FORMATS for packed in ("", ".gz"))
+    return next((listing.folder / names[table] for table in tables if table in names), None)
 
 
-def _id_of(file: str, audio: Path) -> str:
-    return Path(os.path.relpath(file, audio if audio.is_dir() else audio.parent)).with_suffix("").as_posix()
+def _is_transcript(path: Path) -> bool:
+    if format_of(path) or path.suffix.lower() not in TRANSCRIPT_SUFFIXES:
+        return False
+    return path.suffix.lower() != ".txt" or read_transcript(path) is not None  # Excel saves tables as .txt too
 
 
-def _calls_of(rows: pd.DataFrame) -> list[Call]:
-    def column(name: str, blank: object) -> list:
-        return rows[name].astype(object).fillna(blank).tolist() if name in rows else [blank] * len(rows)
+def _with_transcripts(calls: list[Call], listing: Listing) -> list[Call]:
+    beside = Transcripts(listing.others)
+    ids = (
+        {file: name for name, file in listing.recordings.items()}
+        if any(call.customer or call.other_file for call in calls)
+        else {}
+    )
 
-    paths = {file: Path(file) for file in rows["file"].dropna().unique()}
-    fields = (column("start", math.nan), column("end", math.nan), column("role", ""), column("channel", ""))
-    turns = [Turn(paths.get(file), *values) for file, *values in zip(column("file", ""), *fields, strict=True)]
-    ids = rows["call"].tolist()
-    edges = [*np.flatnonzero(~rows["call"].duplicated()), len(rows)]
-    return [Call(ids[a], turns[a].file, turns=tuple(turns[a:b])) for a, b in zip(edges, edges[1:], strict=False)]
+    def of(call: Call) -> Call:
+        stems = [ids.get(file, call.id) for file in call.files] if ids else [call.id]
+        names = [name for stem in stems for name in beside.of(stem)]
+        return replace(call, transcripts=tuple(listing.folder / name for name in names)) if names else call
+
+    return [of(call) for call in calls]
 
 
-def _require_utterances(files: Iterable[Path]) -> None:
-    for file in files:
-        if reason := _why_a_call(file):
-            raise TurnjudgeError(f"{file}: is {reason}, so these files are calls. {CUSTOMER_HINT}")
+def _sharing(path: Path, stored: dict[str, Call]) -> list[Call]:
+    """The calls that one transcript covers: an RTTM or STM file may name many recordings."""
+    if not (cues := read_transcript(path)):
+        raise TurnjudgeError(f"{path}: is no transcript in a known format, or an empty one. Give a turn table instead.")
+    by_name = defaultdict(list)
+    for cue in cues:
+        by_name[cue.recording].append(cue)
+    index, calls = CallIndex(stored), []
+    for name, own in by_name.items():
+        found = list(stored) if len(stored) == len(by_name) == 1 else index.find(name or printable(path.stem))
+        if len(found) == 1 and not stored[found[0]].other_file:
+            calls.append(replace(stored[found[0]], transcripts=(path.absolute(),), cues=tuple(own)))
+    if not calls:
+        raise TurnjudgeError(
+            f"{path}: is about {examples(name or path.stem for name in by_name)}, but the recordings are "
+            f"{examples(stored)}. Name them alike, or give the one recording that it belongs to."
+        )
+    return sorted({call.id: call for call in calls}.values(), key=lambda call: call.id)
+
+
+def _customers_names_aside(ratings: pd.DataFrame, plan: Plan) -> pd.DataFrame:
+    """Survey tools have a `Customer` column of people's names. Where there are no speakers, it cannot pick one."""
+    has_speakers = plan.has_transcripts or (plan.turns is not None and "role" not in plan.turns)
+    if "customer" not in ratings or has_speakers or ratings["customer"].str.lower().isin(_KEYWORDS).any():
+        return ratings
+    log.info("The ratings' `customer` column names no side, so it is only carried along, as `sheet_customer`.")
+    return ratings.drop(columns="sheet_customer", errors="ignore").rename(columns={"customer": "sheet_customer"})
+
+
+def _with_customers(calls: list[Call], default: str, ratings: pd.DataFrame | None) -> list[Call]:
+    """What the sheet says of a call goes before the option."""
+    sheet = {} if ratings is None else ratings.filter(["customer", "agent_offset"])
+    named, offsets = (sheet[name].dropna().to_dict() if name in sheet else {} for name in ("customer", "agent_offset"))
+
+    def of(call: Call) -> Call:
+        who = named.get(call.id, call.customer or default).strip()
+        who = who.lower() if who.lower() in _KEYWORDS else who
+        if call.other_file:
+            who = call.customer or _PAIR_SIDES.get(who, who)
+            return replace(call, customer=who, agent_offset=offsets.get(call.id, math.nan))
+        return replace(call, customer=who) if who else call
+
+    return [of(call) for call in calls]
+
+
+def _as_utterances(calls: list[Call], *, or_refuse: bool) -> list[Call]:
+    """Each file as one turn, if they are all short and mono. If not, only transcripts can show the customer."""
+    for call in calls:
+        assert call.file is not None
+        if call.other_file and or_refuse:
+            raise TurnjudgeError(f"{call.file} and {call.other_file.name}: are the two sides of one call. {PAIR_HINT}")
+        if call.other_file or (reason := _why_a_call(call.file)):
+            if or_refuse:
+                raise TurnjudgeError(f"{call.file}: is {reason}, so these files are calls. {CUSTOMER_HINT}")
+            return calls
+    unless = "" if or_refuse else ", unless its transcript names speakers"
+    log.info("Each of the %d files is taken as a single utterance of a customer%s.", len(calls), unless)
+    return [replace(call, turns=(Turn(call.file),)) for call in calls]
 
 
 def _why_a_call(file: Path) -> str:
     with suppress(TurnjudgeError):  # an unreadable file is reported when its turn comes
         with decode(file) as stream:
-            if stream.seconds > LONGEST_UTTERANCE:
-                return f"longer than {LONGEST_UTTERANCE:.0f} s"
+            seconds, frames = stream.seconds, 0
+            if math.isnan(seconds):
+                for block in stream.blocks:
+                    frames += len(block)
+                    if (seconds := frames / stream.rate) > LONGEST_UTTERANCE:
+                        break
+        if seconds > LONGEST_UTTERANCE:
+            return f"longer than {LONGEST_UTTERANCE:.0f} s"
         if stream.channels > 1:
             with closing(Recording(file, stream.rate)) as recording:
                 return "" if recording.is_mono else "stereo"
     return ""
+
+
+def _report_unused(plan: Plan, listing: Listing) -> None:
+    tables = {str(Path(table).absolute()) for table in plan.tables if not isinstance(table, pd.DataFrame)}
+    used = tables | {str(file) for call in plan.calls for file in call.files}
+    if left_out := [name for name, file in listing.recordings.items() if str(file) not in used]:
+        why = "the turns do not name them" if plan.turns is not None or plan.calls[0].cues else "their sides are used"
+        log.info("%d recordings are left out, as %s: %s.", len(left_out), why, examples(left_out))
+    others = [key for key, name in listing.others.items() if str(listing.folder / name) not in used]
+    if others or listing.hidden:
+        shown = ", ".join(filter(None, [examples(others), f"{listing.hidden} hidden" if listing.hidden else ""]))
+        log.info("%d other files are passed over: %s.", len(others) + listing.hidden, shown)

@@ -1,0 +1,1 @@
+"""Reading transcripts as timed cues, and writing results as annotations."""

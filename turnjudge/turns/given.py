@@ -1,0 +1,133 @@
+"""Calls whose turns a turn table gives."""
+
+import math
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from turnjudge.errors import TurnjudgeError, examples, log
+from turnjudge.recordings.discover import Listing, printable
+from turnjudge.tables.ids import CallIndex, without_extension
+from turnjudge.tables.join import in_calls
+from turnjudge.tables.load import Table, name_of
+from turnjudge.tables.vocabulary import is_diarised, plain
+from turnjudge.turns.call import ORDER, SIDES, Call, Turn
+from turnjudge.turns.inventory import on_disk
+
+
+def place_rows(
+    rows: pd.DataFrame, stored: Mapping[str, Call], listing: Listing, source: Table, *, one_file: bool
+) -> tuple[pd.DataFrame, list[Call], list[Path | None]]:
+    """The rows with a `call` each and in calls; those calls, still without turns; and each row's file.
+
+    `stored` are the calls in the folder. If the audio is `one_file`, rows of other recordings are left out.
+    """
+    if "file" in rows and rows["file"].notna().any():
+        paths = on_disk(rows["file"].dropna().unique().tolist(), listing, source)
+        owners = {file: call for call in stored.values() for file in call.files}
+        if "call" not in rows:
+            if rows["file"].isna().any():
+                row = rows["file"].isna().idxmax()
+                raise TurnjudgeError(f"{name_of(source)}, row {row}: has no `file`. Add it, or a `call` column.")
+            ids = {name: owners[path].id if path in owners else _id_of(path, listing) for name, path in paths.items()}
+            rows = rows.assign(call=rows["file"].map(ids))
+        named = rows.dropna(subset="file").drop_duplicates("call")
+        files = {call: paths[name] for call, name in zip(named["call"].tolist(), named["file"].tolist(), strict=True)}
+        homes = {call: _home(file, owners.get(file), call) for call, file in files.items()}
+        inside = [call for call, file in files.items() if file in owners]
+    else:
+        rows, homes = _by_id(rows, stored, name_of(source))
+        paths, inside = {}, list(homes)
+    rows = in_calls(rows[rows["call"].isin(inside)] if one_file and inside else rows)
+    ids_in_order = rows["call"].unique().tolist()
+    if paths:
+        calls = [homes.get(call) or Call(call, None) for call in ids_in_order]
+        return rows, calls, [paths.get(name) for name in rows["file"].tolist()]
+    calls = [homes.get(call) or Call(call, listing.folder / call) for call in ids_in_order]
+    own = {call.id: None if call.other_file else call.file for call in calls}
+    return rows, calls, [own[call] for call in rows["call"].tolist()]
+
+
+def _id_of(file: Path, listing: Listing) -> str:
+    return without_extension(printable(Path(os.path.relpath(file, listing.folder)).as_posix()))
+
+
+def _home(file: Path, owner: Call | None, call: str) -> Call:
+    """The table says which file each turn is in, so a pair matters only if the sheet says how its sides align."""
+    return replace(owner, id=call) if owner and owner.other_file and owner.customer else Call(call, file)
+
+
+def _by_id(rows: pd.DataFrame, stored: Mapping[str, Call], source: str) -> tuple[pd.DataFrame, dict[str, Call]]:
+    if "call" not in rows:
+        if len(stored) > 1:
+            raise TurnjudgeError(f"{source}: does not say which recording a turn is in. Add a `file` or `call` column.")
+        rows = rows.assign(call=next(iter(stored)))
+    index, ids = CallIndex(stored), rows["call"].unique().tolist()
+    found = {call: index.find(call) if len(stored) > 1 or len(ids) > 1 else list(stored) for call in ids}
+    if ambiguous := next((call for call, names in found.items() if len(names) > 1), None):
+        raise TurnjudgeError(f"{source}: call '{ambiguous}' could be {examples(found[ambiguous])}. Add its folder.")
+    homes = {call: replace(stored[names[0]], id=call) for call, names in found.items() if names}
+    if not homes:
+        raise TurnjudgeError(
+            f"{source}: names the calls {examples(ids)}, but the recordings are {examples(stored)}. "
+            "Use the same ids, or add a `file` column."
+        )
+    return rows, homes
+
+
+def with_roles(rows: pd.DataFrame, calls: list[Call], source: str) -> pd.DataFrame:
+    """Roles for a table that has none, from its channels or speakers. A diariser's names for speakers are dropped."""
+    speakers = rows["speaker"] if "speaker" in rows else pd.Series(None, rows.index, dtype="str")
+    names = speakers.dropna().unique().tolist()
+    several = speakers.groupby(rows["call"], sort=False).transform("nunique") > 1
+    diarised = bool(names) and all(map(is_diarised, names)) and several.any()
+    if "role" not in rows:
+        who = rows["call"].map({call.id: call.customer for call in calls})
+        by_channel = who.isin(SIDES) & (rows["channel"].notna() if "channel" in rows else False)
+        by_name = ~who.isin(["", "only", *SIDES, *ORDER]) & speakers.notna()
+        by_order = who.isin(ORDER) & several
+        is_customer = pd.Series(True, rows.index)
+        if by_channel.any():
+            is_customer[by_channel] = (rows["channel"] == who)[by_channel]
+        if by_name.any():
+            is_customer[by_name] = speakers[by_name].map(plain) == who[by_name].map(plain)
+        if by_order.any():
+            is_customer[by_order] = (_order_of_speaking(rows) == (who == "second"))[by_order]
+        unsaid = several & ~(by_channel | by_name | by_order) & (who != "only") & (diarised | (who != ""))
+        if (unclear := unsaid | ~is_customer.groupby(rows["call"]).transform("any")).all() or unsaid.any():
+            raise TurnjudgeError(
+                f"{source}: does not show who the customer is in call {rows['call'][unclear.idxmax()]}. Add a `role` "
+                f"column, or use --customer with first, second or a speaker's name ({examples(names, 6) or 'none'})."
+            )
+        if unclear.any():
+            log.warning(
+                "%s: these calls have no turn of the customer: %s.", source, examples(rows["call"][unclear].unique())
+            )
+        rows = rows.assign(role=np.where(is_customer, "customer", "agent"))
+    return rows.drop(columns="speaker") if diarised else rows
+
+
+def _order_of_speaking(rows: pd.DataFrame) -> pd.Series:
+    """0 on the rows of whoever speaks first in their call, 1 for the second, and so on."""
+    began = rows["start"].fillna(0) if "start" in rows else rows.index.to_series()
+    return began.groupby([rows["call"], rows["speaker"]]).transform("min").groupby(rows["call"]).rank("dense") - 1
+
+
+def with_turns(calls: list[Call], rows: pd.DataFrame, files: list[Path | None]) -> list[Call]:
+    def column(name: str, blank: object) -> list:
+        return rows[name].astype(object).fillna(blank).tolist() if name in rows else [blank] * len(rows)
+
+    times = [column(name, math.nan) for name in ("start", "end", "file_offset")]
+    turns = [
+        Turn(file, start, end, role, channel, file_offset=offset)
+        for file, start, end, offset, role, channel in zip(
+            files, *times, column("role", ""), column("channel", ""), strict=True
+        )
+    ]
+    edges = pairwise([*np.flatnonzero(~rows["call"].duplicated()), len(rows)])
+    return [replace(call, turns=tuple(turns[a:b])) for call, (a, b) in zip(calls, edges, strict=True)]
