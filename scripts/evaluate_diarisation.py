@@ -12,7 +12,7 @@ import runpy
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import combinations
+from itertools import combinations, product
 from pathlib import Path
 
 import numpy as np
@@ -97,14 +97,18 @@ def lay_out(pieces: list[tuple[int, float, np.ndarray]], rng: np.random.Generato
     return sides + rng.normal(0, 3e-4, sides.shape)
 
 
-def staged(shared: Path, voices: str, style: str, calls: int) -> Iterator[Mix]:
-    """Calls of acted speech: `strict` from stage_calls.py, `loose` as above, `alone` with one voice on both sides."""
+def staged(shared: Path, voices: str, style: str, calls: int, rng: np.random.Generator) -> Iterator[Mix]:
+    """Calls of acted speech.
+
+    `strict` ones come from stage_calls.py and `loose` ones from `stage_loosely`. Two styles must be refused: `alone` is
+    each side of a strict call by itself, and `monologue` is a loose call in which one actor plays both parts.
+    """
     corpus, lowest, highest = VOICES[voices]
     folder = shared / "corpora" / corpus
     stage = runpy.run_path(str(shared / "tools" / "stage_calls.py"))["stage"]
     table = pd.read_csv(folder / "turns.csv")
     table = table[table.speaker.between(lowest, highest)]
-    speakers, rng = sorted(table.speaker.unique()), np.random.default_rng(0)
+    speakers = sorted(table.speaker.unique())
     for number in range(calls):
         who = speakers[number % len(speakers)]
         other = rng.choice([speaker for speaker in speakers if speaker != who])
@@ -112,6 +116,9 @@ def staged(shared: Path, voices: str, style: str, calls: int) -> Iterator[Mix]:
         group = "same sex" if is_man(who) == is_man(other) else "mixed sex"
         if style == "loose":
             yield mix_down(group, stage_loosely(folder, customer, agent[agent.emotion.isin(["neutral", "calm"])], rng))
+            continue
+        if style == "monologue":
+            yield Mix("one voice", stage_loosely(folder, customer, customer, rng).mean(axis=1), [], [])
             continue
         sides, _ = stage(folder, customer, agent[agent.emotion == "neutral"], 0.45, rng)
         if style == "strict":
@@ -146,13 +153,27 @@ def real(shared: Path, style: str) -> Iterator[Mix]:
         yield Mix("sample", read(shared / "calls" / "mixed" / "sample.wav"), second, first)
 
 
-def crossed(shared: Path) -> Iterator[Mix]:
-    """Every two real voices from different calls, taking turns: more pairs than the few real calls hold."""
-    voices, rng = [], np.random.default_rng(0)
+def real_voices(shared: Path) -> list[tuple[str, list[np.ndarray]]]:
+    """Each side of each real call: the call's name and the samples of the side's turns."""
+    voices = []
     for name, sides in real_sides(shared):
         for side, turns in zip(sides.T, find_turns([as_track(side) for side in sides.T]), strict=True):
             voices.append((name, [side[round(start * RATE) : round(end * RATE)] for start, end in turns]))
-    for (name, turns), (other_name, other_turns) in combinations(voices, 2):
+    return voices
+
+
+def announced(shared: Path) -> Iterator[Mix]:
+    """Each real call after five seconds of a third voice, counted as the agent's."""
+    for (name, sides), (other_name, turns) in product(real_sides(shared), real_voices(shared)):
+        if name != other_name:
+            notice = np.concatenate(turns)[: 5 * RATE]
+            notice = np.pad(notice * abs(sides).max() / abs(notice).max() / 2, RATE // 2)
+            yield mix_down("third voice", np.vstack([np.outer(notice, [0, 1]), sides]))
+
+
+def crossed(shared: Path, rng: np.random.Generator) -> Iterator[Mix]:
+    """Every two real voices from different calls, taking turns: more pairs than the few real calls hold."""
+    for (name, turns), (other_name, other_turns) in combinations(real_voices(shared), 2):
         if name != other_name:
             pieces, clock = [], 1.0
             for exchange in zip(turns, other_turns, strict=False):
@@ -163,11 +184,13 @@ def crossed(shared: Path) -> Iterator[Mix]:
             yield mix_down("two calls", lay_out(pieces, rng))
 
 
-def mixes(shared: Path, name: str, calls: int) -> Iterator[Mix]:
+def mixes(shared: Path, name: str, calls: int, rng: np.random.Generator) -> Iterator[Mix]:
     voices, style = name.split("-")
     if voices != "real":
-        return staged(shared, voices, style, calls)
-    return crossed(shared) if style == "crossed" else real(shared, style)
+        return staged(shared, voices, style, calls, rng)
+    if style == "crossed":
+        return crossed(shared, rng)
+    return announced(shared) if style == "announced" else real(shared, style)
 
 
 def compare(mix: Mix, found: tuple[list[Span], list[Span]]) -> dict[str, float]:
@@ -200,17 +223,18 @@ def summarise(rows: pd.DataFrame) -> str:
 def main() -> None:
     from turnjudge.diarisation import separate_speakers
 
-    sets = [f"real-{style}" for style in ("whole", "minute", "crossed", "alone")]
-    sets += [f"{voices}-{style}" for voices in VOICES for style in ("strict", "loose", "alone")]
+    sets = [f"real-{style}" for style in ("whole", "minute", "crossed", "announced", "alone")]
+    sets += [f"{voices}-{style}" for voices in VOICES for style in ("strict", "loose", "alone", "monologue")]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("sets", nargs="*", metavar="SET", default=sets, help=", ".join(sets))
     parser.add_argument("--shared", type=Path, default=Path(__file__).resolve().parents[2] / "shared")
     parser.add_argument("--calls", type=int, default=100, help="staged calls in each set")
     parser.add_argument("--rate", type=int, default=RATE, choices=(8000, 16000))
+    parser.add_argument("--seed", type=int, default=1, help="settings were chosen with 0")
     args = parser.parse_args()
     for name in args.sets:
         rows = []
-        for mix in mixes(args.shared, name, args.calls):
+        for mix in mixes(args.shared, name, args.calls, np.random.default_rng(args.seed)):
             try:
                 found = separate_speakers(as_track(mix.samples, args.rate))
             except TurnjudgeError:

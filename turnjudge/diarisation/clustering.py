@@ -21,13 +21,15 @@ _BETWEEN_SPEAKERS = 0.08  # of half the difference between two speakers
 _PIECE = 0.1
 _ONE_SECOND = 0.5  # from which sounds happen to be said; falls with the piece's length
 _STRETCH = 0.15  # shared by the pieces of a stretch
-_DRIFT = 0.3  # shared by pieces near in time
-_DRIFT_SECONDS = 20.0
+_DRIFT = 0.4  # shared by pieces near in time
+_DRIFT_SECONDS = 60.0
 
-_PRIOR_PIECES = 50  # the expected covariance weighs as much as this many pieces
+_PRIOR_PIECES = 30  # the expected covariance weighs as much as this many pieces...
+_PRIOR_GROWTH = 2.0  # ...and this many for each piece, or a long call would explain its second voice away as noise
 # Imagined counts of a change and of none, for each kind of pause.
-_TURN_TAKING = np.array([(1.0, 16.0), (1.0, 2.0), (1.0, 0.4)])
+_TURN_TAKING = np.array([(1.5, 24.0), (1.5, 6.0), (3.0, 1.0)])
 _SMALLEST_SHARE = 0.05  # of the speech, for either speaker
+_SHORTEST_NOTICE = 2.0  # seconds; a lively hello also sounds unlike the rest
 _LONGEST_MOVE = 6  # pieces
 _PRINCIPAL_STARTS = 5
 _RULED_OUT = 1e6
@@ -38,6 +40,7 @@ class Division:
     sides: np.ndarray  # (pieces,) 1 or -1
     margins: np.ndarray  # (pieces,) log odds against the best division that gives the piece to the other speaker
     evidence: float  # log Bayes factor of two speakers against one
+    stranger: float  # log Bayes factor of the call opening with a third voice, such as an announcement
     change_chances: np.ndarray  # for each kind of `Pause`
 
 
@@ -56,7 +59,7 @@ def divide(pieces: Pieces) -> Division:
     evidence = score + np.logaddexp(0, -margins).sum()  # nearly as good divisions also speak for two voices
     changes = (sides[1:] != sides[:-1]) @ search.pauses
     chances = (changes + _TURN_TAKING[:, 0]) / (search.pauses.sum(axis=0) + _TURN_TAKING.sum(axis=1))
-    return Division(sides, margins, float(evidence), chances)
+    return Division(sides, margins, float(evidence), search.stranger(sides), chances)
 
 
 class _Search:
@@ -71,7 +74,8 @@ class _Search:
         pull = precision.sum(axis=1)
         self.precision = precision - np.outer(pull, pull) / pull.sum()  # the call's own mean is left free
         weighted = self.precision @ pieces.voices
-        scatter = _PRIOR_PIECES * np.eye(self.dimensions) + pieces.voices.T @ weighted
+        self.prior_weight = _PRIOR_PIECES + _PRIOR_GROWTH * count
+        scatter = self.prior_weight * np.eye(self.dimensions) + pieces.voices.T @ weighted
         self.loadings = np.linalg.solve(np.linalg.cholesky(scatter), weighted.T).T
         firsts, lasts = np.triu_indices(count + 1, 1)
         useful = ((lasts - firsts <= _LONGEST_MOVE) | (lasts == count)) & (lasts - firsts < count)
@@ -99,6 +103,23 @@ class _Search:
         lopsided = abs(self._after_moves(sides * self.heard)) > (1 - 2 * _SMALLEST_SHARE) * self.heard.sum()
         return self._voice_scores(sides) + self._turn_scores(sides) - _RULED_OUT * lopsided
 
+    def stranger(self, sides: np.ndarray) -> float:
+        """The most that is gained by giving the first pieces of the opening turn a mean of their own."""
+        pull = self.precision @ sides
+        shares = pull / (1 / _BETWEEN_SPEAKERS + sides @ pull)
+        opening = slice(np.argmax(sides != sides[0]))
+        precision = (self.precision - np.outer(shares, pull))[opening, opening]
+        weights = precision.cumsum(axis=0).cumsum(axis=1).diagonal()
+        contrasts = (self.loadings - np.outer(shares, sides @ self.loadings))[opening].cumsum(axis=0)
+        gains = self._gain(contrasts, weights, 4 * _BETWEEN_SPEAKERS)
+        return float(gains[self.heard[opening].cumsum() >= _SHORTEST_NOTICE].max(initial=-np.inf))
+
+    def _gain(self, contrasts: np.ndarray, weights: np.ndarray, variance: float) -> np.ndarray:
+        """The log Bayes factor of each added offset, given its prior variance and its fit to the voices."""
+        explained = (contrasts**2).sum(axis=1) / (1 / variance + weights)
+        freedom = self.prior_weight + self.dimensions + len(self.heard)
+        return -(freedom * np.log1p(-explained) + self.dimensions * np.log1p(variance * weights)) / 2
+
     def _after_moves(self, terms: np.ndarray) -> np.ndarray:
         """The sum of the pieces' terms, with the moved ones negated."""
         sums = np.cumulative_sum(terms, axis=0, include_initial=True)
@@ -108,10 +129,7 @@ class _Search:
         a, b = self.firsts, self.lasts
         sums = np.pad((self.precision * np.outer(sides, sides)).cumsum(axis=0).cumsum(axis=1), (1, 0))
         weight = sums[-1, -1] - 4 * (sums[b, -1] - sums[a, -1] - sums[b, b] - sums[a, a] + 2 * sums[a, b])
-        contrast = self._after_moves(self.loadings * sides[:, None])
-        explained = (contrast**2).sum(axis=1) / (1 / _BETWEEN_SPEAKERS + weight)
-        freedom = _PRIOR_PIECES + self.dimensions + len(sides)
-        return -(freedom * np.log1p(-explained) + self.dimensions * np.log1p(_BETWEEN_SPEAKERS * weight)) / 2
+        return self._gain(self._after_moves(self.loadings * sides[:, None]), weight, _BETWEEN_SPEAKERS)
 
     def _turn_scores(self, sides: np.ndarray) -> np.ndarray:
         changed = sides[1:] != sides[:-1]

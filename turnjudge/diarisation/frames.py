@@ -19,12 +19,14 @@ _TRANSFORM = 0.064  # seconds, with the padding
 _HERTZ = np.arange(0, 4000.5, 1 / _TRANSFORM)
 _PITCH_BAND = 1600  # Hz; the harmonics below are the clearest
 _PERIODS = np.arange(16, 115)  # at 8 kHz: 500 to 70 Hz
+_TAPER = np.hanning(round(_WINDOW * 8000))
+_WINDOW_CORRELATION = np.array([_TAPER[lag:] @ _TAPER[:-lag] for lag in _PERIODS]) / (_TAPER @ _TAPER)
 _DEPTH = 30.0  # dB below the loudest frame nearby, past which a frame tells more of the line than of the voice
 _NEARBY = 75  # frames
 _FLOOR = 1e-8  # of the frame's power, so that an empty band has a logarithm and gain changes nothing
 
-# Evenly spaced filters: mel filters are so narrow at the low end that they follow pitch, and so mood.
-_EDGES, _SPACING = np.linspace(60, 3800, 42, retstep=True)
+# Evenly spaced filters above the fundamental. Lower or narrower ones (mel) follow pitch, and so mood.
+_EDGES, _SPACING = np.linspace(300, 3800, 40, retstep=True)
 _FILTERS = np.maximum(1 - abs(_HERTZ[:, None] - _EDGES[1:-1]) / _SPACING, 0).astype(np.float32)
 
 
@@ -47,9 +49,8 @@ def analyse(track: Track, stretch: Span) -> Frames:
     shape = power / total + _FLOOR
     cepstra = fft.dct(np.log(shape @ _FILTERS), norm="ortho")[:, 1 : CEPSTRA + 1]
     level = 10 * np.log10(total[:, 0])
-    # The square root evens out the harmonics, so that a strong formant is not taken for the pitch.
-    correlation = fft.irfft(np.sqrt(shape) * (_HERTZ < _PITCH_BAND))
-    at_periods = correlation[:, _PERIODS] / correlation[:, :1]
+    correlation = fft.irfft(shape * (_HERTZ < _PITCH_BAND))
+    at_periods = correlation[:, _PERIODS] / correlation[:, :1] / _WINDOW_CORRELATION
     pitch = -np.log(_PERIODS[at_periods.argmax(axis=1)])
     values = np.column_stack([cepstra, level, pitch, at_periods.max(axis=1)])
     return Frames(stretch[0], values, level > maximum_filter1d(level, _NEARBY) - _DEPTH)

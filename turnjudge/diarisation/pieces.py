@@ -14,7 +14,7 @@ _LONGEST_PIECE = 100  # frames
 _SYLLABLE = 6  # frames
 
 # How much one speaker's pieces differ. The cepstra vary as the sounds within a piece do, which needs no labels.
-_FRAME_SHARE = 0.1
+_FRAME_SHARE = 0.06
 _SYLLABLE_SHARE = 0.05
 _LEAST_VARIANCE = 1e-3
 _LEVEL_SPREAD = 5.0  # dB

@@ -1,7 +1,7 @@
 """The turns of the two speakers of a mono recording, or the reason why they cannot be given."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -10,13 +10,15 @@ from turnjudge.diarisation.frames import STEP, analyse, frame_count
 from turnjudge.diarisation.pieces import cut_pieces
 from turnjudge.diarisation.smoothing import smooth
 from turnjudge.diarisation.stretches import Pause, join_touching, pauses_between, sample
-from turnjudge.diarisation.voices import Voices
+from turnjudge.diarisation.voices import Voices, separation
 from turnjudge.errors import TurnjudgeError
 from turnjudge.recordings.recording import Track
 from turnjudge.turns.finding import Span, find_speech, join_pauses
 
 # In natural log odds:
-_TWO_VOICES = 7.0
+_TWO_VOICES = 4.0
+_TWO_VOICES_A_PIECE = 0.25  # one voice's quirks also add up as a call goes on
+_STRANGER = 6.0
 _SURE_PIECE = 1.0  # a less sure piece is not learnt from
 _STRONGEST_PIECE = 4.0  # a piece may hold both voices, so its frames must be able to overrule it
 _SURE_FRAME = 2.0
@@ -27,9 +29,13 @@ _LEAST_SPEECH = 6.0
 _OPENING = 0.4
 _SHORTEST_TURN = 0.2
 
+_DISTINCT_VOICES = 0.9  # standard deviations
+_FEWEST_TURNS = 2  # of each speaker; a voice that never returns may be an announcement or a mood
+_FRAME_WEIGHTS = np.array([0.1, 0.1])  # of the two judges; neighbouring frames are far from independent
 _CHANGE_WITHIN_STRETCH = 0.002  # chance a frame
 
 _CURE = "Give its turns with --turns or a diarised transcript, or record each side on a channel of its own."
+_IF_ALONE = "If the customer alone is recorded, use --customer only."
 
 
 def separate_speakers(track: Track) -> tuple[list[Span], list[Span]]:
@@ -42,25 +48,27 @@ def separate_speakers(track: Track) -> tuple[list[Span], list[Span]]:
     if seconds < _LEAST_SPEECH:
         raise TurnjudgeError(
             f"holds {seconds:.1f} s of speech, and telling two voices apart takes {_LEAST_SPEECH:.0f} s or more. "
-            f"{_CURE} If the customer alone is recorded, use --customer only."
+            f"{_CURE} {_IF_ALONE}"
         )
     odds = _frame_odds(track, stretches)
     opening = odds[0][: round(_OPENING / STEP)].mean()
     if abs(opening) < _SURE_OPENING:
-        raise TurnjudgeError(
-            f"has two voices, but it is unclear which of them speaks first, at {stretches[0][0]:.1f} s. {_CURE}"
-        )
+        raise _unclear_opening(stretches[0], "could be either of its two speakers")
     first, second = (_turns(stretches, [sign * own for own in odds]) for sign in (np.sign(opening), -np.sign(opening)))
-    if not (first and second):
-        raise _one_voice()
+    order = [who for _, who in sorted((turn, who) for who, turns in enumerate((first, second)) for turn in turns)]
+    if len(list(groupby(order))) < 2 * _FEWEST_TURNS:
+        raise TurnjudgeError(f"has no two voices that take turns, at least {_FEWEST_TURNS} each. {_CURE} {_IF_ALONE}")
+    if order[0]:
+        raise _unclear_opening(stretches[0], "is too short to place")
     return first, second
 
 
 def _one_voice() -> TurnjudgeError:
-    return TurnjudgeError(
-        f"holds one voice, or two that cannot be told apart. {_CURE} "
-        "If the customer alone is recorded, use --customer only."
-    )
+    return TurnjudgeError(f"holds one voice, or two that cannot be told apart. {_CURE} {_IF_ALONE}")
+
+
+def _unclear_opening(stretch: Span, reason: str) -> TurnjudgeError:
+    return TurnjudgeError(f"does not show who speaks first: the voice at {stretch[0]:.1f} s {reason}. {_CURE}")
 
 
 def _frame_odds(track: Track, stretches: Sequence[Span]) -> list[np.ndarray]:
@@ -68,7 +76,7 @@ def _frame_odds(track: Track, stretches: Sequence[Span]) -> list[np.ndarray]:
     fitted = {number: analyse(track, stretches[number]) for number in sample(stretches)}
     pieces = cut_pieces(list(fitted.values()))
     division = divide(pieces)
-    if division.evidence < _TWO_VOICES:
+    if division.evidence < _TWO_VOICES + _TWO_VOICES_A_PIECE * len(pieces.spans):
         raise _one_voice()
 
     def by_frame(values: np.ndarray) -> dict[int, np.ndarray]:
@@ -78,10 +86,15 @@ def _frame_odds(track: Track, stretches: Sequence[Span]) -> list[np.ndarray]:
     sides = by_frame(division.sides * (division.margins > _SURE_PIECE))
     leanings = by_frame(division.sides * np.minimum(division.margins, _STRONGEST_PIECE) / pieces.frames)
     voices = Voices(list(fitted.values()), list(sides.values()))
+    judged = {number: voices.judge(frames, sides[number]) for number, frames in fitted.items()}
+    if separation(np.hstack(list(judged.values())), np.concatenate(list(sides.values()))) < _DISTINCT_VOICES:
+        raise _one_voice()
+    if division.stranger > _STRANGER:
+        raise _unclear_opening(stretches[0], "sounds like neither of its two speakers, and may be an announcement")
     evidence = [
-        voices.log_odds(fitted[number], sides[number]) + leanings[number]
+        _FRAME_WEIGHTS @ judged[number] + leanings[number]
         if number in fitted
-        else voices.log_odds(analyse(track, stretch))
+        else _FRAME_WEIGHTS @ voices.judge(analyse(track, stretch))
         for number, stretch in enumerate(stretches)
     ]
     return _in_context(np.concatenate(evidence), stretches, division)

@@ -12,13 +12,10 @@ _ROUNDS = 8
 _RELEVANCE = 8.0  # frames that a speaker needs to move a component's mean half way
 _LEAST_VARIANCE = 0.05
 _STRONGEST_FRAME = 4.0  # log odds
-# Neighbouring frames are far from independent, so each counts for a fraction.
-_LINEAR_WEIGHT = 0.1
-_MIXTURE_WEIGHT = 0.1
 
 
 class Voices:
-    """Two judges, added up: a linear discriminant, and a Gaussian mixture of the call's sounds adapted to each speaker
+    """Two judges: a linear discriminant, and a Gaussian mixture of the call's sounds adapted to each speaker
     (Reynolds, Quatieri and Dunn, 2000). The first needs little speech; the second copes with a voice of several moods.
     """
 
@@ -33,8 +30,11 @@ class Voices:
         within = values - _overall_means(self._counts, self._sums)[(side < 0).astype(int)] * abs(side)[:, None]
         self._precision = np.linalg.inv(within.T @ within / len(within) + _LEAST_VARIANCE * np.eye(values.shape[1]))
 
-    def log_odds(self, frames: Frames, fitted_as: np.ndarray | None = None) -> np.ndarray:
-        """Each frame's evidence for side 1. A stretch that was fitted on is taken out, lest it vouch for itself."""
+    def judge(self, frames: Frames, fitted_as: np.ndarray | None = None) -> np.ndarray:
+        """Both judges' log odds for side 1, as (2, frames).
+
+        A stretch that was fitted on is first taken out of the models, lest it vouch for itself.
+        """
         values = (frames.values[frames.strong] - self._centre) / self._scale
         counts, sums = self._counts, self._sums
         if fitted_as is not None:
@@ -47,9 +47,8 @@ class Voices:
         one, other = (
             np.logaddexp.reduce(self._log_densities(values, counts[side], means[side]), axis=1) for side in (0, 1)
         )
-        odds = np.zeros(len(frames.values))
-        judges = np.clip([linear, one - other], -_STRONGEST_FRAME, _STRONGEST_FRAME)
-        odds[frames.strong] = np.array([_LINEAR_WEIGHT, _MIXTURE_WEIGHT]) @ judges
+        odds = np.zeros((2, len(frames.values)))
+        odds[:, frames.strong] = np.clip([linear, one - other], -_STRONGEST_FRAME, _STRONGEST_FRAME)
         return odds
 
     def _fit_sounds(self, values: np.ndarray) -> None:
@@ -75,6 +74,15 @@ class Voices:
         """The count (2, sounds) and the sum (2, sounds, columns) of each speaker's frames in each component."""
         shares = self._shares(values).T * np.array([side > 0, side < 0])[:, None, :]
         return shares.sum(axis=2), shares @ values
+
+
+def separation(judged: np.ndarray, sides: np.ndarray) -> float:
+    """By how many standard deviations the mixture's log odds differ between the two speakers' strong frames."""
+    odds = judged[1]
+    one, other = (odds[(sides == side) & (odds != 0)] for side in (1, -1))
+    if not (len(one) and len(other)):
+        return 0.0
+    return float((one.mean() - other.mean()) / np.sqrt((one.var() + other.var()) / 2 + 1e-9))
 
 
 def _overall_means(counts: np.ndarray, sums: np.ndarray) -> np.ndarray:
