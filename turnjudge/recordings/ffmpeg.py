@@ -65,13 +65,15 @@ def _stated_seconds(container: InputContainer, mp3_states_length: bool) -> float
 
 def _frames(path: Path, container: InputContainer) -> Iterator[av.AudioFrame]:
     stream, lost, reached = container.streams.audio[0], 0.0, 0.0
+    if stream.codec_context is None:
+        raise TurnjudgeError(f"{path}: is in a coding that cannot be decoded. Export it as WAV with PCM samples.")
     for packet in container.demux(stream):
         try:
             for frame in packet.decode():
                 reached += frame.samples / frame.rate
                 yield frame
         except av.FFmpegError:
-            if container.format.name.startswith("amr") or stream.codec_context.name.startswith("amr"):
+            if stream.codec_context.name.startswith("amr"):
                 yield _pause(packet, stream.rate)  # the decoder refuses the frames that stand for a pause
             elif (lost := lost + float((packet.duration or 0) * packet.time_base)) > _SLACK:
                 raise truncated(path, reached) from None

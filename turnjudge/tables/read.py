@@ -66,7 +66,7 @@ def _read_workbook(path: Path, named: Collection[str]) -> pd.DataFrame:
         try:
             book = CalamineWorkbook.from_filelike(file)
             names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-            sheets = [book.get_sheet_by_name(name) for name in names]
+            sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
         except CalamineError as error:
             raise TurnjudgeError(f"{path}: cannot be read as a workbook ({error}). Save it again, or as CSV.") from None
     if not sheets:

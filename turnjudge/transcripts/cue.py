@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from turnjudge.tables.vocabulary import is_diarised, role_of
 
+WORDLESS = "..."  # the label of a turn whose words are not known, where an empty label would mean a pause
 # `Agent: …`, `[SPEAKER_00]: …`, `[Speaker 0] …`, and our own `customer (dissatisfied, 0.81): …`
 _NAMED = re.compile(
     r"(?:\[([^\[\]]{1,40})\]:?|([^\W\d][\w.'-]{0,30}(?: [\w.'-]{1,30}){0,2})(?: \([^()]*\))?:(?= |$)) ?"

@@ -9,7 +9,7 @@ import parselmouth
 from parselmouth.praat import call
 
 from turnjudge.tables.vocabulary import plain, role_of
-from turnjudge.transcripts.cue import Cue, Malformed, with_labels_as_speakers
+from turnjudge.transcripts.cue import WORDLESS, Cue, Malformed, with_labels_as_speakers
 
 # Tiers that are named after what they hold and not after who speaks, the most useful first.
 _SPEAKER_TIERS = ("speaker", "role")
@@ -52,7 +52,7 @@ def _labelled(grid: parselmouth.Data, tier: int) -> Iterator[Cue]:
     for interval in range(1, call(grid, "Get number of intervals", tier) + 1):
         if (label := call(grid, "Get label of interval", tier, interval).strip()) not in _PAUSES:
             start, end = (call(grid, f"Get {edge} time of interval", tier, interval) for edge in ("start", "end"))
-            yield Cue(start, end, label)
+            yield Cue(start, end, "" if label == WORDLESS else label)
 
 
 def _kind(name: str) -> str:

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 import pandas as pd
 
 from turnjudge.files import whole_file
+from turnjudge.transcripts.cue import WORDLESS
 
 _UNSAFE = re.compile(r'[\x00-\x1f<>:"\\|?*]|^\.|[. ]$|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))', re.IGNORECASE)
 _LONGEST_NAME = 200  # bytes; file systems allow 255
@@ -68,9 +69,9 @@ def _textgrid(marks: Sequence[_Mark]) -> str:
     from praatio.utilities.textgrid_io import getTextgridAsStr
 
     labelled = {
-        "customer": [(mark, mark.text or "...") for mark in marks if mark.role == "customer"],
+        "customer": [(mark, mark.text or WORDLESS) for mark in marks if mark.role == "customer"],
         "judgment": [(mark, mark.verdict) for mark in marks if mark.verdict],
-        "agent": [(mark, mark.text or "...") for mark in marks if mark.role != "customer"],
+        "agent": [(mark, mark.text or WORDLESS) for mark in marks if mark.role != "customer"],
     }
     span = {"xmin": 0.0, "xmax": round(max(mark.end for mark in marks), 6)}
     tiers = [

@@ -7,9 +7,7 @@ from turnjudge.turns.finding import join_pauses
 
 
 def is_word_table(rows: pd.DataFrame) -> bool:
-    return (
-        {"word", "start", "end"} <= set(rows) and "text" not in rows and not rows[["start", "end"]].isna().any().any()
-    )
+    return {"word", "start", "end"} <= set(rows) and "text" not in rows and (rows["end"] >= rows["start"]).all()
 
 
 def words_to_turns(words: pd.DataFrame) -> pd.DataFrame:

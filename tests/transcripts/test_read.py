@@ -1,0 +1,132 @@
+"""Transcripts give their cues in seconds, or a message."""
+
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.transcripts.samples import SAMPLES
+from turnjudge.errors import TurnjudgeError
+from turnjudge.transcripts.read import cues_of, read_transcript
+
+# Each file's first cue, and how many speakers and channels it has.
+REAL = {
+    "assemblyai/utterances.json": ((0.17, 0.718, "Yeah.", "A"), 1, 1),
+    "assemblyai/words_only.json": ((0.17, 0.718, "Yeah.", "A"), 1, 1),
+    "audformat/segmented.csv": ((1.317198, 4.059882), 1, 1),
+    "aws/call_analytics.json": ((0.04, 5.05), 2, 1),
+    "aws/transcribe_channels.json": ((0.49, 0.7, "She", "", "ch_1"), 1, 2),
+    "aws/transcribe_speakers.json": ((0.49, 0.7, "She", "spk_0"), 3, 1),
+    "deepgram/speakers.json": ((3.04, 3.54, "And,", "0"), 3, 1),
+    "deepgram/speakers_no_utterances.json": ((3.04, 3.54, "And,", "0"), 3, 1),
+    "deepgram/utterances.json": ((0.08, 0.32, "Yeah.", ""), 1, 1),
+    "subtitles/captions_with_bom.vtt": ((0.5, 7.0, "Caption text #1"), 1, 1),
+    "subtitles/cue_tags.vtt": ((16.5, 18.5, "When the moon hits your eye"), 1, 1),
+    "subtitles/sample.srt": ((0.5, 7.0, "Caption text #1"), 1, 1),
+    "subtitles/sample.vtt": ((0.5, 7.0, "Caption text #1"), 1, 1),
+    "textgrid/elan_export.TextGrid": ((0.064691, 0.08439, "B"), 1, 1),
+    "textgrid/long.TextGrid": ((0.31542, 0.67555, "mary"), 1, 1),
+    "textgrid/short_with_newlines.TextGrid": ((0.064691, 1.117148, "BOBBY RIPPED THE LEDGER"), 1, 1),
+    "whisper/whisper_timestamped.json": ((0.12, 0.38, "Yeah,"), 1, 1),
+}
+
+
+def read(folder, name, text, encoding="utf-8"):
+    (folder / name).write_bytes(text.encode(encoding))
+    return read_transcript(folder / name)
+
+
+@pytest.mark.parametrize("name", REAL)
+def test_real_files(shared, name):
+    cues, (first, speakers, channels) = read_transcript(shared / "formats" / name), REAL[name]
+    assert cues[0][: len(first)] == first
+    assert (len({cue.speaker for cue in cues}), len({cue.channel for cue in cues})) == (speakers, channels)
+
+
+def test_one_rttm_for_many_recordings(shared):
+    cues = read_transcript(path := shared / "formats/rttm/multi_file.rttm")
+    own = cues_of(cues, "trn00", path)
+    assert (len(cues), len(own), own[0][:4]) == (77, 14, (3.168, 3.968, "", "MÉO069"))
+    with pytest.raises(TurnjudgeError, match="but not other"):
+        cues_of(cues, "other", path)
+
+
+@pytest.mark.parametrize("name", ["a.TextGrid", "a.srt", "a.stm", "a.txt"])
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-8-sig", "cp1252"])
+def test_as_windows_saves_them(tmp_path, name, encoding):
+    assert read(tmp_path, name, SAMPLES[name].replace("\n", "\r\n"), encoding) == read(tmp_path, name, SAMPLES[name])
+
+
+def test_whispers_tsv_is_in_milliseconds(tmp_path):
+    assert read(tmp_path, "a.tsv", "start\tend\ttext\n500\t1500\tHi\n")[0][:3] == (0.5, 1.5, "Hi")
+
+
+def test_labels_that_are_names(tmp_path):
+    assert [cue[2:4] for cue in read(tmp_path, "a.txt", "0\t1\tagent\n1\t2\tcaller\n")] == [
+        ("", "agent"),
+        ("", "caller"),
+    ]
+
+
+def test_a_colon_in_a_caption_names_nobody(tmp_path):
+    text = "1\n00:00:01,000 --> 00:00:02,000\nListen: no\n\n2\n00:00:03,000 --> 00:00:04,000\n[music] yes\n"
+    assert [cue[2:4] for cue in read(tmp_path, "a.srt", text)] == [("Listen: no", ""), ("[music] yes", "")]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.txt", "Call her back"),
+        ("a.txt", ""),
+        ("a.json", '{"sid": "RE1"}'),
+        ("a.json", "[]"),
+        ("a.csv", "a,b\n1,2\n"),
+    ],
+)
+def test_other_files_are_no_transcripts(tmp_path, name, text):
+    assert read(tmp_path, name, text) is None
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.json", '{"segments": [', "line 1"),
+        ("a.json", "[" * 100_000, "JSON"),
+        ("a.json", '{"segments": [{"start": 1}]}', "Whisper, but an entry lacks 'end'"),
+        ("a.json", '{"segments": [{"start": NaN, "end": 1}]}', "entry 1 runs from nan"),
+        ("a.rttm", "SPEAKER a 1 x 1 <NA> <NA> s <NA>", "line 1 has 'x'"),
+        ("a.rttm", "\nSPEAKER a 1 0", "line 2"),
+        ("a.stm", "a 1 s 2 1 hi", "from 2 to 1 s"),
+        ("a.txt", "0\t1\ta\nb", "line 2"),
+        ("a.vtt", "00:01.000 --> 00:02.000\nHi", "WEBVTT"),
+        ("a.vtt", "WEBVTT\n\n00:01.000 --> 2\nHi", "0 of its 1 cues"),
+        ("a.srt", "Hi", "no line of times"),
+        ("a.TextGrid", SAMPLES["a.TextGrid"][:-30], "TextGrid"),
+        ("a.TextGrid", "Hi", "does not begin"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_broken_transcript_names_the_place(tmp_path, name, text, message):
+    with pytest.raises(TurnjudgeError, match=f"{name}: .*{message}"):
+        read(tmp_path, name, text)
+
+
+def test_size_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr("turnjudge.transcripts.read.LARGEST_TRANSCRIPT_BYTES", 10)
+    with pytest.raises(TurnjudgeError, match="larger than the limit"):
+        read(tmp_path, "a.stm", SAMPLES["a.stm"])
+
+
+PIECES = st.sampled_from([*'"<>[]{}:,.-\t\n\0 0é', "", "null", "nan", "<NA>", "-->", "\\ud800", "9" * 400])
+
+
+@settings(max_examples=150)
+@given(st.sampled_from(list(SAMPLES)), st.lists(st.tuples(st.integers(0, 400), st.integers(0, 9), PIECES), max_size=3))
+def test_mangled_transcript_gives_sound_cues_or_a_message(tmp_path_factory, name, edits):
+    text = SAMPLES[name]
+    for place, length, piece in edits:
+        text = text[: place % len(SAMPLES[name])] + piece + text[place % len(SAMPLES[name]) + length :]
+    with suppress(TurnjudgeError):
+        for cue in read(tmp_path_factory.getbasetemp(), name, text) or []:
+            assert 0 <= cue.start <= cue.end and "\n" not in cue.text.encode().decode()
