@@ -39,6 +39,13 @@ def test_overlap_is_left_out_of_a_mono_call(tmp_path):
     assert measured(path, turns=TURNS.assign(end=[1.5, 1.4]))[0]["status"][1] == "overlapped"
 
 
+def test_a_bots_times_mean_nothing_in_a_file_of_one_utterance(tmp_path):
+    path = save(tmp_path / "a.wav", CUSTOMER)
+    log = TURNS.assign(call="a", file=[None, path], end=[3, 2.5])
+    assert measured(tmp_path, turns=log)[0]["status"][1] == "overlapped"
+    assert measured(tmp_path, turns=log.assign(start=[0, None], end=[3, None]))[0]["status"][1] == "ok"
+
+
 def test_bad_turns_spoil_only_themselves(tmp_path):
     turns = pd.DataFrame({"start": [1, 2000, 3000], "end": [3.2, 2500, 3500]})
     rows, (problem,) = measured(save(tmp_path / "a.wav", CUSTOMER), turns=turns)

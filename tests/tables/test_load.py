@@ -14,7 +14,10 @@ from hypothesis import strategies as st
 from turnjudge.errors import TurnjudgeError
 from turnjudge.tables.load import load_ratings, load_turns
 
-CLEAN = 'call,start,end,role,text,rating\n007,0.5,2.25,customer,"Café, ça va",4\n123456789012345678,61.5,1063.75,agent,ok,\n'
+CLEAN = """call,start,end,role,text,rating
+007,0.5,2.25,customer,"Café, ça va",4
+123456789012345678,61.5,1063.75,agent,ok,
+"""
 SEMICOLONS = (
     "call;start;end;role;text;rating\n007;0,5;2,25;customer;Café, ça va;4\n123456789012345678;61,5;1.063,75;agent;ok;\n"
 )
@@ -130,6 +133,13 @@ def test_agents_named_as_speakers_are_not_customers(tmp_path):
 @pytest.mark.parametrize("numbers", ["0\n1", "1\n2", "A\nB", "L\nRight"])
 def test_channel_names(tmp_path, numbers):
     assert load_turns(saved(tmp_path, f"channel\n{numbers}\n"))["channel"].tolist() == ["left", "right"]
+
+
+def test_table_written_by_r(tmp_path):
+    turns = load_turns(
+        saved(tmp_path, '"","file","label","speaker","x_a"\n"1",NA,NA,NA,NA\n"2","a","satisfied","b",1\n')
+    )
+    assert turns[["file", "label", "speaker", "x_a"]].count().tolist() == [1, 1, 1, 1]
 
 
 def test_plain_tsv_may_hold_quotes(tmp_path):

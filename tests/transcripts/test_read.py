@@ -58,8 +58,21 @@ def test_as_windows_saves_them(tmp_path, name, encoding):
     assert read(tmp_path, name, SAMPLES[name].replace("\n", "\r\n"), encoding) == read(tmp_path, name, SAMPLES[name])
 
 
+@pytest.mark.filterwarnings("error")
+def test_padding_with_nul_bytes(tmp_path):
+    assert len(read(tmp_path, "a.TextGrid", SAMPLES["a.TextGrid"] + "\0\0")) == 2
+
+
 def test_whispers_tsv_is_in_milliseconds(tmp_path):
     assert read(tmp_path, "a.tsv", "start\tend\ttext\n500\t1500\tHi\n")[0][:3] == (0.5, 1.5, "Hi")
+
+
+@pytest.mark.parametrize(
+    ("tier", "speaker", "text"), [("Ann", "Ann", "Bob"), ("words", "", "Bob"), ("Speaker", "Bob", "")]
+)
+def test_textgrid_of_one_tier(tmp_path, tier, speaker, text):
+    grid = f'File type = "ooTextFile"\n"TextGrid"\n0 1 <exists> 1 "IntervalTier" "{tier}" 0 1 1 0 1 "Bob"'
+    assert read(tmp_path, "a.TextGrid", grid)[0][2:4] == (text, speaker)
 
 
 def test_labels_that_are_names(tmp_path):

@@ -1,7 +1,6 @@
 """Which calls a folder holds, and what the tables say of them."""
 
 import logging
-import os
 import unicodedata
 
 import pandas as pd
@@ -35,8 +34,8 @@ def test_ids_and_other_files(tmp_path, caplog):
 
 def test_linked_folders_are_entered_once(tmp_path):
     touch(tmp_path, "elsewhere/a.wav", "audio/b.wav")
-    os.symlink(tmp_path / "elsewhere", tmp_path / "audio/more")
-    os.symlink(tmp_path / "audio", tmp_path / "audio/loop")
+    (tmp_path / "audio/more").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "audio/loop").symlink_to(tmp_path / "audio")
     assert [call.id for call in plan_calls(tmp_path / "audio", customer="left").calls] == ["b", "more/a"]
 
 

@@ -84,16 +84,19 @@ def _measure(call: Call, settings: Settings, shelf: Shelf) -> Measured:
 def _agents_speech(turns: list[Turn]) -> dict[tuple[Path | None, str], np.ndarray]:
     """When agents speak, by file and channel."""
     speech: dict[tuple[Path | None, str], list[tuple[float, float]]] = {}
+    # A row without a file lies in the call's one recording, but not among files that are an utterance each.
+    files = {turn.file for turn in turns if turn.file}
+    home = files.pop() if len(files) == 1 and all(turn.end >= turn.start for turn in turns if turn.file) else None
     for turn in turns:
         if turn.role != "customer" and turn.end > turn.start:
-            speech.setdefault((turn.file, turn.channel), []).append((turn.start, turn.end))
+            speech.setdefault((turn.file or home, turn.channel), []).append((turn.start, turn.end))
     return {place: np.array(spans) for place, spans in speech.items()}
 
 
 def _overlaps(turn: Turn, recording: Recording, agents: dict[tuple[Path | None, str], np.ndarray]) -> np.ndarray | None:
     """When an agent speaks on the same track, in seconds from the turn's start."""
     channels = ("", *SIDES) if recording.is_mono else (turn.channel,)
-    heard = [agents[file, channel] for file in (turn.file, None) for channel in channels if (file, channel) in agents]
+    heard = [agents[turn.file, channel] for channel in channels if (turn.file, channel) in agents]
     if not heard:
         return None
     spans = np.concatenate(heard)

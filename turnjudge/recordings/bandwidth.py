@@ -7,11 +7,13 @@ from turnjudge.recordings.recording import Recording, Track
 WIDE_RATE = 16000
 _FRAME = 256
 _MOST_FRAMES = 1024  # of each block
-_WINDOW = np.blackman(_FRAME).astype(np.float32)
-_HERTZ = np.fft.rfftfreq(_FRAME, 1 / WIDE_RATE)
-_BANDS = np.array([(low <= _HERTZ) & (high >= _HERTZ) for low, high in ((190, 8000), (2000, 3400), (4600, 7000))])
-_BAND_MEANS = (_BANDS / _BANDS.sum(axis=1, keepdims=True)).T.astype(np.float32)
-_SILENT = 1e-9
+_WINDOW = np.blackman(_FRAME) / np.linalg.norm(np.blackman(_FRAME))
+_INSIDE, _ABOVE = np.arange(2000, 3401, 125), np.arange(4625, 7001, 125)  # hertz
+# So few frequencies are needed that one matrix product is several times quicker than the FFT.
+_PROBES = np.exp(2j * np.pi / WIDE_RATE * np.outer(np.arange(_FRAME), [*_INSIDE, *_ABOVE])) * _WINDOW[:, None]
+_PROBE_PARTS = _PROBES.astype(np.complex64).view(np.float32)
+_BAND_MEANS = np.repeat(np.diag([1 / len(_INSIDE), 1 / len(_ABOVE)]), [2 * len(_INSIDE), 2 * len(_ABOVE)], axis=0)
+_SILENT = 1e-11
 
 # What telephone audio may have above 4 kHz after it has been saved at a higher rate:
 _STEADY_NOISE = 6.0  # times that band's level in the pauses...
@@ -37,5 +39,7 @@ def is_narrow(recording: Recording, track: Track) -> bool:
 def _band_levels(samples: np.ndarray) -> np.ndarray:
     """For some of the frames, the mean power of all the spectrum, of the telephone band's top, and above it."""
     frames = samples[: len(samples) // _FRAME * _FRAME].reshape(-1, _FRAME)
-    spectra = np.fft.rfft(frames[:: len(frames) // _MOST_FRAMES + 1] * _WINDOW)
-    return (spectra.real**2 + spectra.imag**2) @ _BAND_MEANS
+    frames = frames[:: len(frames) // _MOST_FRAMES + 1]
+    frames = frames - frames.mean(axis=1, keepdims=True)
+    whole = np.einsum("ij,ij->i", frames, frames) / _FRAME
+    return np.column_stack([whole, (frames @ _PROBE_PARTS) ** 2 @ _BAND_MEANS])

@@ -39,7 +39,8 @@ def arff_header(table: pd.DataFrame) -> str:
 
 def read_arff(path: Path) -> pd.DataFrame:
     with open_text(path) as text:
-        lines, header = enumerate(map(str.strip, text), 1), []
+        lines = enumerate(map(str.strip, text), 1)
+        header: list[str] = []
         for number, line in lines:
             if line.lower() == "@data":
                 return from_rows(path, header, _rows(path, lines), number + 1)

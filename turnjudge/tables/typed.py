@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -23,10 +24,12 @@ from turnjudge.tables.headers import in_milliseconds, our_names
 from turnjudge.tables.numbers import Notation, parse_numbers, tidy_numbers
 from turnjudge.tables.read import read_cells
 
-Table = pd.DataFrame | str | os.PathLike[str]
+Table: TypeAlias = pd.DataFrame | str | os.PathLike[str]
 ColumnMap = Mapping[str, str] | None  # our name -> the user's header
 
 _IDS = ("call", "speaker")
+_MAY_BE_NA = ("speaker", "label", "channel", "act", "customer", *PATH_COLUMNS)
+_NA = ("NA", "N/A", "n/a", "#N/A", "NULL")  # how R, spreadsheets and databases write an empty cell
 _ROUNDED_ID = r"[0-9](?:[.,][0-9]+)?[eE]\+[0-9]+"
 _FOOTER = r"(?i)(grand )?totals?:?|sum:?|average:?|```"
 _OF_A_TURN = ["role", "act", "text", "label"]  # a row with any of these is no total
@@ -62,6 +65,9 @@ def typed_table(table: Table, columns: ColumnMap, numeric: Sequence[str], *, she
                 cells[name] = cells[name].astype(float)
         elif name in numbers or name in TEXT_COLUMNS or dtype == "str":
             cells[name] = as_text(cells[name], compose=name not in PATH_COLUMNS)
+    for name in cells.columns.intersection(_MAY_BE_NA):
+        if cells[name].dtype == "str":
+            cells[name] = cells[name].mask(cells[name].isin(_NA))
     cells = _data_rows(cells, table)
     if cells.empty:
         raise TurnjudgeError(f"{name_of(table)}: has no rows. Give a header and one row or more.")

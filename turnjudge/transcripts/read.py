@@ -37,7 +37,7 @@ def read_transcript(path: Path) -> list[Cue] | None:
         if module == "table":
             return _checked(read(path))
         with open_text(path) as file:
-            return _checked(read(file.read().replace("\r\n", "\n").replace("\r", "\n")))
+            return _checked(read(file.read().replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")))
     except NotATranscript:
         return None
     except Malformed as error:

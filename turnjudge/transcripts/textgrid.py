@@ -31,7 +31,8 @@ def read_textgrid(text: str) -> list[Cue]:
     people = [(name.removesuffix(" - words"), cues) for name, cues in people if not name.endswith(" - phones")]
     if len(people) > 1 or any(role_of(name) for name, _ in people):
         return [cue._replace(speaker=name) for name, cues in people for cue in cues]
-    return with_labels_as_speakers(words or (people[0][1] if people else []))
+    name, cues = people[0] if people and not words else ("", words)
+    return [cue._replace(speaker=cue.speaker or name) for cue in with_labels_as_speakers(cues)]
 
 
 def _interval_tiers(text: str) -> list[tuple[str, list[Cue]]]:

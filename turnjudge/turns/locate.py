@@ -66,9 +66,13 @@ def _separated(recording: Recording) -> list[list[Span]]:
 
 
 def _check_customer(recording: Recording, who: str) -> None:
+    if not who:
+        raise TurnjudgeError(f"{recording.path}: does not show who the customer is. {CUSTOMER_HINT}")
     if who not in (*SIDES, *ORDER, "only"):
-        known = f"has no transcript that could name '{who}'" if who else "does not show who the customer is"
-        raise TurnjudgeError(f"{recording.path}: {known}. {CUSTOMER_HINT}")
+        raise TurnjudgeError(
+            f"{recording.path}: has no transcript that could name '{who}'. {CUSTOMER_HINT} "
+            "A `customer` column in the ratings overrides the option."
+        )
     if recording.is_mono and who in SIDES:
         raise TurnjudgeError(
             f"{recording.path}: has one channel, so no {who} one. Use --customer first or second if it holds both "

@@ -149,8 +149,8 @@ def _customers_names_aside(ratings: pd.DataFrame, plan: Plan) -> pd.DataFrame:
 
 def _with_customers(calls: list[Call], default: str, ratings: pd.DataFrame | None) -> list[Call]:
     """What the sheet says of a call goes before the option."""
-    sheet = {} if ratings is None else ratings.filter(["customer", "agent_offset"])
-    named, offsets = (sheet[name].dropna().to_dict() if name in sheet else {} for name in ("customer", "agent_offset"))
+    sheet = (pd.DataFrame() if ratings is None else ratings).reindex(columns=["customer", "agent_offset"])
+    named, offsets = sheet["customer"].dropna().to_dict(), sheet["agent_offset"].dropna().to_dict()
 
     def of(call: Call) -> Call:
         who = named.get(call.id, call.customer or default).strip()

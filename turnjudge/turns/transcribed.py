@@ -84,7 +84,7 @@ def transcribed_turns(transcripts: Sequence[Transcript], recording: Recording, w
     sides = transcript.sides or ({} if recording.is_mono else channels_of(speech, recording))
     if not (customers := _customers(transcript, sides, who)):
         return []
-    parties = defaultdict(list)
+    parties: dict[tuple[str, str], list[Cue]] = defaultdict(list)
     for voice, cues in transcript.voices.items():
         parties["customer" if voice in customers else "agent", "" if recording.is_mono else sides[voice]] += cues
     turns = []
