@@ -71,8 +71,11 @@ def test_lossless_formats_keep_every_sample(tmp_path, name):
     assert np.array_equal(samples_of(path)[0], floats)
 
 
-def test_a_real_call_gives_the_same_turns_in_every_format(shared, tmp_path):
-    speech, _ = soundfile.read(shared / "calls/two-files/bank-customer.wav", start=11 * RATE, stop=22 * RATE)
+def test_clean_speech_gives_the_same_turns_in_every_format(shared, tmp_path):
+    speech = buzz([], 9)
+    for start, name in ((1, "03a01Nc"), (5, "03a02Wb")):
+        utterance = soxr.resample(*soundfile.read(shared / f"corpora/emodb/{name}.flac"), RATE)
+        speech[start * RATE :][: len(utterance)] += utterance / 2
     found = {}
     for name in FORMATS:
         with closing(Recording(written(tmp_path, name, speech), RATE)) as recording:
