@@ -9,14 +9,48 @@ from typing import TYPE_CHECKING, Any
 from turnjudge.errors import TurnjudgeError
 
 if TYPE_CHECKING:
+    from turnjudge.evidence.engelbrecht import EngelbrechtClassifier
+    from turnjudge.evaluation.results import Evaluation
+    from turnjudge.model.model import Model
+    from turnjudge.scores.folder import Scores
     from turnjudge.jobs.extract import extract
+    from turnjudge.model.storage import load_model
+    from turnjudge.jobs.evaluate import loso_eval
+    from turnjudge.jobs.rank import rank
+    from turnjudge.model.storage import save_model
+    from turnjudge.jobs.score import score
+    from turnjudge.jobs.train import train
     from turnjudge.tables.write import write_table
 
 __version__ = "0.1.0"
-__all__ = ["TurnjudgeError", "extract", "write_table"]
+__all__ = [
+    "TurnjudgeError",
+    "EngelbrechtClassifier",
+    "Evaluation",
+    "Model",
+    "Scores",
+    "extract",
+    "load_model",
+    "loso_eval",
+    "rank",
+    "save_model",
+    "score",
+    "train",
+    "write_table",
+]
 
 _HOMES = {
+    "EngelbrechtClassifier": "evidence.engelbrecht",
+    "Evaluation": "evaluation.results",
+    "Model": "model.model",
+    "Scores": "scores.folder",
     "extract": "jobs.extract",
+    "load_model": "model.storage",
+    "loso_eval": "jobs.evaluate",
+    "rank": "jobs.rank",
+    "save_model": "model.storage",
+    "score": "jobs.score",
+    "train": "jobs.train",
     "write_table": "tables.write",
 }
 

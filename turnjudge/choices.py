@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+AnnotationKind = Literal["textgrid", "audacity"]
 BandName = Literal["telephone", "wide"]
 BandChoice = Literal["auto", "telephone", "wide"]
 EngineName = Literal["fast", "praat"]

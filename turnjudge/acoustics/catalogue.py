@@ -7,6 +7,7 @@ from turnjudge.acoustics import extended, paper
 from turnjudge.choices import FeatureSetName
 
 FEATURE_VERSION = 1  # raised whenever a feature's definition changes
+LEVEL_FEATURES = ("intensity_max", "intensity_min", "intensity_mean", "mfcc0_mean")  # move with recording gain
 _NEURAL = re.compile(r"neural_\d+")
 _PAPER = frozenset(paper.NAMES)
 _EXTENDED = frozenset(extended.NAMES)

@@ -28,6 +28,8 @@ def extract(
     columns: ColumnMap = None,
     band: BandChoice = "auto",
     features: FeatureSetName = "paper",
+    encoder: str | None = None,
+    keep_clear=None,
     engine: EngineName = DEFAULT_ENGINE,
     jobs: int | None = None,
     output: str | os.PathLike[str] | None = None,

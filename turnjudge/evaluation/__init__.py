@@ -1,0 +1,1 @@
+"""Measuring models on data that they did not learn from."""

@@ -1,0 +1,93 @@
+"""Out-of-fold predictions of every model that a lesson allows."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import joblib
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+from threadpoolctl import threadpool_limits
+
+from turnjudge.batch.progress import with_progress
+from turnjudge.evidence.supervision import call_means
+from turnjudge.model.learning import fit_model, fit_paper
+from turnjudge.model.lesson import Lesson
+
+T = TypeVar("T")
+_WORTH_WORKERS = 2000  # turns times folds; below that, starting processes takes longer than the work
+
+
+@dataclass(frozen=True)
+class OutOfFold:
+    """`turns` has a row for each customer turn and `calls` for each call, with `p_NAME` and `flag_NAME` for each model."""
+
+    turns: pd.DataFrame
+    calls: pd.DataFrame
+    paper_features: list[tuple[str, ...]]  # those that Engelbrecht's recipe kept, in each fold
+
+    @property
+    def models(self) -> list[str]:
+        return [column.removeprefix("p_") for column in self.turns.columns if column.startswith("p_")]
+
+
+def in_parallel(work: Callable[..., T], tasks: Sequence[tuple], jobs: int | None, description: str) -> Iterator[T]:
+    """Results in order. Each task runs on one thread, so that its result is the same for any `jobs`."""
+    workers = min(jobs or joblib.cpu_count(), len(tasks))
+    results = joblib.Parallel(workers, return_as="generator")(
+        joblib.delayed(on_one_thread)(work, *task) for task in tasks
+    )
+    return iter(with_progress(results, len(tasks), description))
+
+
+def on_one_thread(work: Callable[..., T], *arguments: object) -> T:
+    with threadpool_limits(1):
+        return work(*arguments)
+
+
+def predict_out_of_fold(lesson: Lesson, fold: np.ndarray, jobs: int | None, *, with_paper: bool = True) -> OutOfFold:
+    """`fold` numbers the customer turns."""
+    known = lesson.known
+    with_paper = with_paper and bool(known.sampled.any() and len(lesson.seen.features))
+    tasks = [(lesson, fold == number, with_paper) for number in np.unique(fold)]
+    parts = list(in_parallel(_one_fold, tasks, jobs if len(fold) * len(tasks) > _WORTH_WORKERS else 1, "Evaluating"))
+    return OutOfFold(
+        pd.concat([part.turns for part in parts]).sort_index().assign(fold=fold),
+        pd.concat([part.calls for part in parts]).sort_index(),
+        [features for part in parts for features in part.paper_features],
+    )
+
+
+def _one_fold(lesson: Lesson, held: np.ndarray, with_paper: bool) -> OutOfFold:
+    train = np.flatnonzero(~held)
+    known, seen = lesson.known.take(train), lesson.seen.take(held)
+    model, thresholds = fit_model(lesson, train)
+    judged, share, means = model.judge(seen), model.dissatisfied_share, call_means(seen.call)
+    call_share = known.call_share(share)
+    turns, calls, kept = {}, {}, []
+
+    def add(name: str, p: object, flag: object, call_p: object, call_flag: object) -> None:
+        turns.update({f"p_{name}": p, f"flag_{name}": flag})
+        calls.update({f"p_{name}": call_p, f"flag_{name}": call_flag})
+
+    add("majority", 0.5, share > 0.5, 0.5, call_share > 0.5)
+    add("chance", 0.5, share, 0.5, call_share)
+    parts = {name: np.where(np.isnan(p), share, p) for name, p in judged.sources.items()}
+    if with_paper:
+        voice = fit_paper(lesson.seen, train[known.sampled], known.label[known.sampled])
+        parts = {"paper": expit(voice.scores(seen.columns(voice.scaling.features)))} | parts
+        kept.append(voice.scaling.features)
+    for name, p in parts.items():
+        of_turns, of_calls = thresholds.get(name, (0.5, 0.5))
+        add(name, p, p > of_turns, means @ p, means @ p > of_calls)
+    add("combined", judged.p, judged.dissatisfied, judged.call_p, judged.call_dissatisfied)
+    rated = known.rated_calls[1]
+    return OutOfFold(
+        pd.DataFrame(turns | {"predicted_rating": judged.rating}, index=np.flatnonzero(held)).astype(float),
+        pd.DataFrame(
+            calls | {"predicted_call_rating": judged.call_rating, "constant": rated.mean() if len(rated) else np.nan},
+            index=np.unique(lesson.seen.call[held]),
+        ).astype(float),
+        kept,
+    )

@@ -1,0 +1,73 @@
+"""Figures for two-class judgments, with intervals from resampling groups."""
+
+import numpy as np
+import pandas as pd
+
+RESAMPLES = 1000
+
+
+def confusion(labels: np.ndarray, flagged: np.ndarray, group: np.ndarray) -> np.ndarray:
+    """(groups, 2, 2) counts by truth and judgment, satisfied first. A fractional `flagged` is a chance of flagging."""
+    cell = 2 * group + labels.astype(int)
+    size = 2 * (group.max() + 1)
+    return np.stack([np.bincount(cell, weight, size) for weight in (1.0 - flagged, flagged)], axis=-1).reshape(-1, 2, 2)
+
+
+def uaf(counts: np.ndarray) -> np.ndarray:
+    """The unweighted average F1 of (..., 2, 2) confusion counts. A class that is neither true nor judged is left out."""
+    total = counts.sum(axis=-1) + counts.sum(axis=-2)
+    f1 = 2 * np.diagonal(counts, axis1=-2, axis2=-1) / np.where(total > 0, total, 1)
+    return f1.sum(axis=-1) / np.maximum((total > 0).sum(axis=-1), 1)
+
+
+def uar(counts: np.ndarray) -> float:
+    present = counts.sum(axis=1) > 0
+    return float((counts.diagonal()[present] / counts.sum(axis=1)[present]).mean())
+
+
+def auc(labels: np.ndarray, scores: np.ndarray) -> float | None:
+    positive = labels > 0
+    if positive.all() or not positive.any():
+        return None
+    return float((_ranks(scores)[positive].mean() - (positive.sum() + 1) / 2) / (~positive).sum())
+
+
+def spearman(one: np.ndarray, other: np.ndarray) -> float | None:
+    """Over the entries where both are known; None if either is constant there."""
+    known = ~np.isnan(one) & ~np.isnan(other)
+    if known.sum() < 2 or not np.ptp(one[known]) or not np.ptp(other[known]):
+        return None
+    return float(np.corrcoef(_ranks(one[known]), _ranks(other[known]))[0, 1])
+
+
+def uaf_interval(by_group: np.ndarray) -> list[float]:
+    """The central 95% of the UAF over resamples of the groups."""
+    by_group = by_group[by_group.any(axis=(1, 2))]
+    rng, flat = np.random.default_rng(0), by_group.reshape(-1, 4)
+    return _central(uaf(np.array([_draw(rng, len(flat)) @ flat for _ in range(RESAMPLES)]).reshape(-1, 2, 2)))
+
+
+def spearman_interval(one: np.ndarray, other: np.ndarray, group: np.ndarray) -> list[float] | None:
+    """The same for Spearman's rho. The ranks are those of the whole sample."""
+    if spearman(one, other) is None:
+        return None
+    known = ~np.isnan(one) & ~np.isnan(other)
+    x, y, group = _ranks(one[known]), _ranks(other[known]), pd.factorize(group[known])[0]
+    sums = np.column_stack([np.bincount(group, term) for term in (np.ones(len(x)), x, y, x * x, y * y, x * y)])
+    rng = np.random.default_rng(0)
+    totals = np.array([_draw(rng, len(sums)) @ sums for _ in range(RESAMPLES)])
+    _, x, y, xx, yy, xy = (totals / totals[:, :1]).T
+    return _central((xy - x * y) / np.sqrt(((xx - x * x) * (yy - y * y)).clip(min=1e-9)))
+
+
+def _draw(rng: np.random.Generator, groups: int) -> np.ndarray:
+    """How often each group occurs in one resample."""
+    return np.bincount(rng.integers(groups, size=groups), minlength=groups)
+
+
+def _central(values: np.ndarray) -> list[float]:
+    return np.percentile(values, [2.5, 97.5]).tolist()
+
+
+def _ranks(values: np.ndarray) -> np.ndarray:
+    return pd.Series(values).rank().to_numpy()

@@ -1,0 +1,1 @@
+"""Per-turn evidence of dissatisfaction: from the voice, the words and the acts."""

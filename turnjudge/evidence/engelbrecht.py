@@ -1,0 +1,99 @@
+"""The recipe of Engelbrecht, Burkhardt and Möller, as a scikit-learn classifier."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.feature_selection import RFE
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import LinearSVC
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets, type_of_target
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+ONE_AT_A_TIME = 64  # with more features left than this, half of them go at each step
+MOST_RANKING_TURNS = 5000  # the SVM sees a sample of larger tables
+
+
+class EngelbrechtClassifier(ClassifierMixin, BaseEstimator):
+    """Standardise, rank by squared linear-SVM weight with recursive elimination, keep the best, fit a ridge logistic model.
+
+    An empty (NaN) value counts as the feature's training mean.
+
+    Parameters
+    ----------
+    n_features : how many features the logistic model gets.
+    svm_c : the SVM's cost of an error.
+    logistic_c : the inverse of the logistic model's ridge penalty.
+
+    Attributes
+    ----------
+    svm_weights_ : the SVM's weights with all features present; positive speaks for `classes_[1]`.
+    ranking_ : each feature's rank; the kept features have 1.
+    support_ : a mask of the kept features.
+    scaler_ : the fitted imputation and standardisation.
+    logistic_ : the fitted logistic model of the kept features.
+    """
+
+    def __init__(self, n_features: int = 25, *, svm_c: float = 1.0, logistic_c: float = 1.0) -> None:
+        self.n_features = n_features
+        self.svm_c = svm_c
+        self.logistic_c = logistic_c
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        values, labels = validate_data(self, X, y, ensure_all_finite="allow-nan", dtype=np.float64)
+        check_classification_targets(labels)
+        if (kind := type_of_target(labels)) != "binary":
+            raise ValueError(f"Only binary classification is supported. The type of the target is {kind}.")
+        self.classes_ = np.unique(labels)
+        self.scaler_ = make_pipeline(SimpleImputer(keep_empty_features=True), StandardScaler()).fit(values)
+        standard = self.scaler_.transform(values)
+        self.ranking_ = self._rank(standard, labels)
+        self.support_ = self.ranking_ == 1
+        self.logistic_ = LogisticRegression(C=self.logistic_c, max_iter=1000).fit(standard[:, self.support_], labels)
+        return self
+
+    def _rank(self, standard: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        if len(labels) > MOST_RANKING_TURNS:  # evenly through the classes, so that a rare one stays
+            sample = np.argsort(labels, kind="stable")[np.linspace(0, len(labels) - 1, MOST_RANKING_TURNS).astype(int)]
+            standard, labels = standard[sample], labels[sample]
+        svm = LinearSVC(C=self.svm_c, dual=False, tol=1e-3)
+        self.svm_weights_ = weights = svm.fit(standard, labels).coef_[0]
+        order, left = np.arange(standard.shape[1]), standard.shape[1]
+        while left > (keep := max(ONE_AT_A_TIME, self.n_features, left // 2)):
+            order[:left], left = order[np.argsort(-(weights**2), kind="stable")], keep
+            weights = svm.fit(standard[:, order[:left]], labels).coef_[0]
+        ranking = np.ones(len(order), int)
+        if left > self.n_features:
+            ranking[order[:left]] = (
+                RFE(svm, n_features_to_select=self.n_features).fit(standard[:, order[:left]], labels).ranking_
+            )
+        ranking[order[left:]] = ranking.max() + 1 + np.arange(len(order) - left)
+        return ranking
+
+    def _kept(self, X: ArrayLike) -> np.ndarray:
+        check_is_fitted(self)
+        values = validate_data(self, X, ensure_all_finite="allow-nan", dtype=np.float64, reset=False)
+        return self.scaler_.transform(values)[:, self.support_]
+
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
+        kept = self._kept(X)
+        return self.logistic_.decision_function(kept)
+
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        kept = self._kept(X)
+        return self.logistic_.predict_proba(kept)
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        kept = self._kept(X)
+        return self.logistic_.predict(kept)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.classifier_tags.multi_class = False
+        return tags

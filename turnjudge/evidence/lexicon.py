@@ -1,0 +1,120 @@
+"""The words model and the acts model: ridge regression on TF-IDF weighted terms."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from turnjudge.arrays import Array, Number, require
+from turnjudge.evidence.crossfit import Path
+from turnjudge.evidence.supervision import Equations
+from turnjudge.evidence.terms import AHEAD, HEARD, PLACE, SAID, Terms
+
+FEWEST_CALLS = 3  # a rarer term is dropped: it teaches nothing, and may be someone's name
+_FIELD_WEIGHTS = {SAID: 1.0, HEARD: 0.6, PLACE: 0.6, AHEAD: 0.7}
+_KRYLOV_STEPS = 25
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """A weight for each known term. Higher is more dissatisfied."""
+
+    terms: tuple[str, ...]
+    rarity: Array  # inverse document frequency
+    weights: Array
+    offset: Number
+
+    def __post_init__(self) -> None:
+        require(self.rarity.shape == self.weights.shape == (len(self.terms),), "needs a rarity and a weight a term")
+        require((self.rarity > 0).all(), "needs rarities above 0")
+        require(self._index.is_unique and (self._fields >= 0).all(), "has a repeated or malformed term")
+
+    @cached_property
+    def _index(self) -> pd.Index:
+        return pd.Index(self.terms, dtype=object)
+
+    @cached_property
+    def _fields(self) -> np.ndarray:
+        return _fields_of(self.terms)
+
+    def contributions(self, terms: Terms) -> sparse.csr_array:
+        """(turns, own terms): what each term adds to a turn's score."""
+        own = self._index.get_indexer(terms.names)
+        shared = np.flatnonzero(own >= 0)
+        renumber = sparse.csr_array((np.ones(len(shared)), (shared, own[shared])), (len(own), len(self.terms)))
+        weighted = _weighted(terms.present @ renumber, self.rarity, self._fields)
+        weighted.data *= self.weights[weighted.indices]
+        return weighted
+
+    def scores(self, terms: Terms) -> np.ndarray:
+        """NaN for a turn with no known term."""
+        parts = self.contributions(terms)
+        return np.where(np.diff(parts.indptr) > 0, parts.sum(axis=1) - self.offset, np.nan)
+
+
+class LexiconLearner:
+    """Fits a Lexicon to any subset of the rows of `terms`."""
+
+    penalties = (0.5, 1.3, 3.0, 7.0, 16.0, 40.0)
+    sizes = (0,)  # all terms are kept
+
+    def __init__(self, terms: Terms, call: np.ndarray) -> None:
+        self.terms, self.call, self.fields = terms, call, _fields_of(terms.names)
+
+    def fit(self, turns: np.ndarray, problem: list[Equations], size: int, penalties: Sequence[float]) -> Path:
+        present = self.terms.present[turns]
+        by_call = sparse.csr_array((np.ones(len(turns)), (self.call[turns], np.arange(len(turns))))) @ present
+        kept = np.flatnonzero(np.bincount(by_call.indices, minlength=present.shape[1]) >= FEWEST_CALLS)
+        present, fields = present[:, kept], self.fields[kept]
+        rarity = 1 + np.log(len(turns) / present.sum(axis=0))
+        design = _weighted(present, rarity, fields)
+        # A call's mean cannot show which place in it was the unhappy one.
+        placeless = sparse.diags_array(np.isin(fields, _fields_of([SAID, HEARD])) * 1.0)
+        blocks = [(block.rows @ design @ placeless if block.of_calls else block.rows @ design) for block in problem]
+        weights = _ridge_path(blocks, [block.target for block in problem], penalties)
+        offsets = (design @ weights).sum(axis=0) / max(np.count_nonzero(np.diff(design.indptr)), 1)
+
+        def scores(held: np.ndarray) -> np.ndarray:
+            rows = _weighted(self.terms.present[held][:, kept], rarity, fields)
+            return np.where(np.diff(rows.indptr)[:, None] > 0, rows @ weights - offsets, np.nan)
+
+        return Path(scores, lambda: Lexicon(tuple(self.terms.names[kept]), rarity, weights[:, 0], float(offsets[0])))
+
+
+def _fields_of(names: Sequence[str]) -> np.ndarray:
+    return pd.Index(list(_FIELD_WEIGHTS)).get_indexer([name.partition(":")[0] for name in names])
+
+
+def _weighted(present: sparse.csr_array, rarity: np.ndarray, fields: np.ndarray) -> sparse.csr_array:
+    """Each field of each turn as a vector of its own fixed length."""
+    present = present.sorted_indices()
+    field, values = fields[present.indices], rarity[present.indices]
+    part = np.repeat(np.arange(present.shape[0]), np.diff(present.indptr)) * len(_FIELD_WEIGHTS) + field
+    values *= np.array(list(_FIELD_WEIGHTS.values()))[field] / np.sqrt(np.bincount(part, values**2))[part]
+    return sparse.csr_array((values, present.indices, present.indptr), present.shape)
+
+
+def _ridge_path(blocks: list[sparse.csr_array], targets: list[np.ndarray], penalties: Sequence[float]) -> np.ndarray:
+    """(terms, penalties) ridge weights, each block with its own intercept.
+
+    All penalties share one Krylov subspace, so the whole path costs as much as one conjugate-gradient solution.
+    """
+    transposed = [block.T for block in blocks]
+    moment = sum(block @ target for block, target in zip(transposed, targets, strict=True))
+    basis, images = np.zeros((2, _KRYLOV_STEPS, len(moment)))
+    direction = moment
+    for step in range(_KRYLOV_STEPS):
+        for _ in range(2):  # once leaves rounding errors that grow
+            direction = direction - (basis[:step] @ direction) @ basis[:step]
+        if (length := np.linalg.norm(direction)) < 1e-8:
+            break
+        basis[step] = direction / length
+        for block, back in zip(blocks, transposed, strict=True):
+            fitted = block @ basis[step]
+            images[step] += back @ (fitted - fitted.mean())
+        direction = images[step]
+    gram, identity = basis @ images.T, np.eye(_KRYLOV_STEPS)
+    return basis.T @ np.column_stack([np.linalg.solve(gram + p * identity, basis @ moment) for p in penalties])

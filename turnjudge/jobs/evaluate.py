@@ -1,0 +1,58 @@
+"""`loso_eval`: every model that a table allows, on speakers that it did not learn from."""
+
+import numpy as np
+import pandas as pd
+
+from turnjudge.choices import LearnFrom, Topology
+from turnjudge.errors import TurnjudgeError, log
+from turnjudge.evaluation.folds import predict_out_of_fold
+from turnjudge.evaluation.results import Evaluation, evaluation_of
+from turnjudge.jobs.inputs import DEFAULT_TABLE, open_table
+from turnjudge.model.lesson import Lesson, Recipe, lesson_of
+from turnjudge.tables.load import ColumnMap, Table, name_of
+
+MOST_SINGLE_GROUPS = 60  # with more groups than this, leaving each out in turn takes long and adds nothing
+USUAL_FOLDS = 10
+
+
+def loso_eval(
+    table: Table = DEFAULT_TABLE,
+    *,
+    ratings: Table | None = None,
+    columns: ColumnMap = None,
+    folds: int | None = None,
+    learn_from: LearnFrom = "both",
+    topology: Topology = "anchored",
+    scale: tuple[float, float] | None = None,
+    cut: float | None = None,
+    turn_scale: tuple[float, float] | None = None,
+    turn_cut: float | None = None,
+    dissatisfied_share: float | None = None,
+    jobs: int | None = None,
+) -> Evaluation:
+    """Leave-one-speaker-out evaluation, or `folds` grouped folds. The arguments are the command's options."""
+    turns = open_table(table, ratings, columns)
+    recipe = Recipe("combined", learn_from, topology, scale, cut, turn_scale, turn_cut, dissatisfied_share)
+    lesson = lesson_of(turns, recipe, name_of(table))
+    for line in lesson.describe():
+        log.info("%s", line)
+    if folds is not None and folds < 2:
+        raise TurnjudgeError(f"{folds} folds cannot hold anything out. Give 2 or more.")
+    if folds is None and len(lesson.groups) > MOST_SINGLE_GROUPS:
+        folds = USUAL_FOLDS
+        log.info(
+            "There are %d %ss, so they are left out in %d folds; see --folds.",
+            len(lesson.groups),
+            lesson.grouped_by,
+            folds,
+        )
+    return cross_validate(lesson, turns, folds, jobs, by_turns=bool(lesson.truth.sampled.any()), with_paper=True)
+
+
+def cross_validate(
+    lesson: Lesson, turns: pd.DataFrame, folds: int | None, jobs: int | None, *, by_turns: bool, with_paper: bool
+) -> Evaluation:
+    fold = lesson.known.folds(folds) if folds else np.asarray(lesson.known.group)
+    return evaluation_of(
+        lesson, predict_out_of_fold(lesson, fold, jobs, with_paper=with_paper), turns, by_turns=by_turns
+    )

@@ -1,0 +1,116 @@
+"""`train`: fit a model, and say how good it is on speakers that it did not learn from."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import cast
+
+import numpy as np
+import pandas as pd
+
+from turnjudge.acoustics.catalogue import smallest_set
+from turnjudge.choices import (
+    DEFAULT_ENGINE,
+    BandChoice,
+    BandName,
+    EngineName,
+    FeatureSetName,
+    LearnFrom,
+    RecipeName,
+    Topology,
+)
+from turnjudge.errors import TurnjudgeError, log
+from turnjudge.evaluation.folds import on_one_thread
+from turnjudge.files import refuse_overwrite
+from turnjudge.jobs.evaluate import cross_validate
+from turnjudge.jobs.extract import extract
+from turnjudge.jobs.inputs import DEFAULT_TABLE, Place, is_audio, open_table, recorded
+from turnjudge.model.corrections import with_corrections
+from turnjudge.model.learning import fit_model
+from turnjudge.model.lesson import Recipe, lesson_of
+from turnjudge.model.model import Model
+from turnjudge.model.storage import save_model
+from turnjudge.tables.load import ColumnMap, Table, name_of
+
+QUALITY_FOLDS = 5
+
+
+def train(
+    source: Table = DEFAULT_TABLE,
+    *,
+    turns: Table | None = None,
+    ratings: Table | None = None,
+    corrections: Table | None = None,
+    customer: str | None = None,
+    columns: ColumnMap = None,
+    band: BandChoice = "auto",
+    features: FeatureSetName = "extended",
+    encoder: str | None = None,
+    engine: EngineName = DEFAULT_ENGINE,
+    recipe: RecipeName = "combined",
+    learn_from: LearnFrom = "both",
+    topology: Topology = "anchored",
+    scale: tuple[float, float] | None = None,
+    cut: float | None = None,
+    turn_scale: tuple[float, float] | None = None,
+    turn_cut: float | None = None,
+    dissatisfied_share: float | None = None,
+    jobs: int | None = None,
+    output: Place | None = None,
+) -> Model:
+    """Fit a model to a turn table or to recordings, and save it if `output` is given.
+
+    The other arguments are the options of `turnjudge train`. Recordings that fail are logged and left out; to get a
+    list of them, call `extract` first and train on its table.
+    """
+    if output is not None:
+        refuse_overwrite([Path(output)], [source, turns, ratings, corrections])
+    if is_audio(source):
+        table = extract(
+            cast(Place, source),
+            turns=turns,
+            ratings=ratings,
+            customer=customer,
+            columns=columns,
+            band=band,
+            features=features,
+            encoder=encoder,
+            engine=engine,
+            jobs=jobs,
+            keep_clear=output,
+        )
+    else:
+        table = open_table(source, ratings, columns)
+    if corrections is not None:
+        table = with_corrections(table, corrections)
+    how = Recipe(recipe, learn_from, topology, scale, cut, turn_scale, turn_cut, dissatisfied_share)
+    model = _fit(table, how, name_of(source), jobs)
+    if output is not None:
+        save_model(model, output)
+    return model
+
+
+def _fit(table: pd.DataFrame, recipe: Recipe, source: str, jobs: int | None) -> Model:
+    lesson = lesson_of(table, recipe, source)
+    for line in lesson.describe():
+        log.info("%s", line)
+    if (band := recorded(table, "band")) not in (None, "telephone", "wide"):
+        raise TurnjudgeError(
+            f"{source}: `band` is '{band}'. It must be telephone or wide; rename a column of your own."
+        )
+    model, _ = on_one_thread(fit_model, lesson, np.arange(len(lesson.seen.rows)))
+    by_turns = lesson.known.by_labels
+    quality = cross_validate(lesson, table, QUALITY_FOLDS, jobs, by_turns=by_turns, with_paper=False).quality()
+    feature_set = smallest_set(model.features)
+    return replace(
+        model,
+        band=cast(BandName, band or _band_by_f5(table)) if feature_set else None,
+        feature_set=feature_set,
+        encoder=(recorded(table, "encoder") or "") if feature_set == "neural" else "",
+        learnt_from=lesson.material(),
+        quality=quality,
+    )
+
+
+def _band_by_f5(table: pd.DataFrame) -> BandName:
+    """For a table made by another program: only the wide band has a fifth formant."""
+    return "wide" if "f5_mean" in table and table["f5_mean"].notna().any() else "telephone"

@@ -1,0 +1,192 @@
+"""What a turn table has to teach: its observations, labels, ratings and groups, checked for learning."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from turnjudge.choices import LearnFrom, RecipeName, Topology
+from turnjudge.errors import TurnjudgeError
+from turnjudge.evidence.ratings import Scale, is_usual, scale_of, unknown_scale
+from turnjudge.evidence.supervision import Supervision
+from turnjudge.model.observations import Observations
+
+CORRECTION = "correction"  # the column that holds an analyst's marks, as labels
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to learn: the options of `train` and `loso_eval`."""
+
+    name: RecipeName = "combined"
+    learn_from: LearnFrom = "both"
+    topology: Topology = "anchored"
+    scale: tuple[float, float] | None = None
+    cut: float | None = None
+    turn_scale: tuple[float, float] | None = None
+    turn_cut: float | None = None
+    dissatisfied_share: float | None = None
+
+
+@dataclass(frozen=True)
+class Lesson:
+    seen: Observations
+    truth: Supervision  # everything in the table: for scoring
+    known: Supervision  # what the recipe may learn from
+    groups: pd.Index
+    grouped_by: str
+    scale: Scale | None
+    turn_scale: Scale | None
+    recipe: Recipe
+
+    def share(self, known: Supervision) -> float:
+        """The share of dissatisfied turns: as counted in the labels, as given, or that of turns in dissatisfied calls."""
+        if not known.by_labels and self.recipe.dissatisfied_share is not None:
+            return self.recipe.dissatisfied_share
+        labels = known.label[known.sampled] if known.by_labels else known.call_label[~np.isnan(known.call_label)]
+        return float((labels.sum() + 0.5) / (len(labels) + 1))
+
+    def describe(self) -> list[str]:
+        """The scales, cuts and class shares, for the user to check."""
+        scales = (("Call ratings", self.scale), ("Turn ratings", self.turn_scale))
+        known, share = self.known, self.share(self.known)
+        given = "as given" if self.recipe.dissatisfied_share is not None else "estimated from the call ratings"
+        return [
+            f"Learning from {self.material()}.",
+            *(f"{name}: {scale}." for name, scale in scales if scale),
+            f"Turns: {share:.0%} dissatisfied, {1 - share:.0%} satisfied ({'labelled' if known.by_labels else given}).",
+        ]
+
+    def material(self) -> str:
+        known = self.known
+        counts = (
+            (known.sampled.sum(), "labelled turns"),
+            (len(known.rated_calls[1]), "rated calls"),
+            (known.picked.sum(), "corrections"),
+        )
+        return " and ".join(f"{count:,} {name}" for count, name in counts if count)
+
+
+def lesson_of(turns: pd.DataFrame, recipe: Recipe, source: str) -> Lesson:
+    """`turns` has each call's rows together; `source` names it in messages."""
+    try:
+        return _lesson(turns, recipe)
+    except TurnjudgeError as error:
+        raise TurnjudgeError(f"{source}: {error}") from None
+
+
+def _lesson(turns: pd.DataFrame, recipe: Recipe) -> Lesson:
+    if recipe.dissatisfied_share is not None and not 0 < recipe.dissatisfied_share < 1:
+        raise TurnjudgeError(f"--dissatisfied-share {recipe.dissatisfied_share:g} is not between 0 and 1. Try 0.1.")
+    seen = Observations.of(turns)
+    if not len(seen.rows):
+        raise TurnjudgeError("has no customer turns. Check the `role` column.")
+    label, rating, correction = (
+        _at_customer_turns(turns, column)[seen.rows] for column in ("label", "rating", CORRECTION)
+    )
+    call_rating = _call_ratings(turns)[seen.rows]
+    unlabelled = np.isnan(label) & ~np.isnan(rating)
+    scale, turn_scale = _scales(call_rating, rating, recipe, needs_turn_cut=bool(unlabelled.any()))
+    if unlabelled.any() and turn_scale:
+        label = np.where(unlabelled, turn_scale.labels(rating), label)
+    elif unlabelled.any() and recipe.learn_from != "calls":
+        raise unknown_scale(rating, "rating")
+    picked = ~np.isnan(correction) & np.isnan(label)
+    group, groups, grouped_by = _groups(
+        turns.iloc[seen.rows][turns.columns.intersection(["call", "speaker"])], seen.call
+    )
+    call_label = scale.labels(call_rating) if scale else np.full(len(label), np.nan)
+    truth = Supervision(seen.call, group, np.where(picked, correction, label), picked, rating, call_rating, call_label)
+    known = truth
+    if recipe.learn_from == "calls":
+        known = replace(truth.without("rating"), label=correction, picked=~np.isnan(correction))
+    elif recipe.learn_from == "turns":
+        known = truth.without("call_rating", "call_label")
+    lesson = Lesson(seen, truth, known, groups, grouped_by, scale, turn_scale, recipe)
+    _check(lesson)
+    return lesson
+
+
+def _scales(
+    calls: np.ndarray, turns: np.ndarray, recipe: Recipe, needs_turn_cut: bool
+) -> tuple[Scale | None, Scale | None]:
+    """--scale and --cut describe both columns, unless one lies within 1 to 5 and the other does not."""
+    given = (recipe.scale, recipe.cut)
+    of_calls, of_turns = given, (recipe.turn_scale, recipe.turn_cut)
+    if of_turns == (None, None):
+        of_turns = given
+        if recipe.scale and not np.isnan(calls).all() and not np.isnan(turns).all():
+            if not needs_turn_cut or (is_usual(turns) and not is_usual(calls)):
+                of_turns = (None, None)
+            elif is_usual(calls) and not is_usual(turns):
+                of_calls = (None, None)
+    return scale_of(calls, "call_rating", *of_calls), scale_of(turns, "rating", *of_turns)
+
+
+def _at_customer_turns(turns: pd.DataFrame, column: str) -> np.ndarray:
+    """A column as numbers. What is said of an agent's turn goes to the customer's next, which reacts to it."""
+    if column not in turns:
+        return np.full(len(turns), np.nan)
+    values = turns[column] if column == "rating" else turns[column].map({"satisfied": 0.0, "dissatisfied": 1.0})
+    values, customer = values.astype(float), turns["role"] == "customer"
+    of_agents = values.mask(customer).groupby(turns["call"], sort=False)
+    closing = of_agents.shift(-1).where(turns["call"] != turns["call"].shift(-2))  # an agent's last word has no next
+    return values.fillna(of_agents.shift(1)).fillna(closing).to_numpy()
+
+
+def _call_ratings(turns: pd.DataFrame) -> np.ndarray:
+    if "call_rating" not in turns:
+        return np.full(len(turns), np.nan)
+    by_call = turns["call_rating"].groupby(turns["call"], sort=False)
+    if (differing := by_call.nunique() > 1).any():
+        raise TurnjudgeError(f"call {differing.idxmax()} has more than one `call_rating`. Give each call one.")
+    return by_call.transform("first").to_numpy(float)
+
+
+def _groups(customers: pd.DataFrame, call: np.ndarray) -> tuple[np.ndarray, pd.Index, str]:
+    """Calls that share a speaker form a group; a call without a speaker is a group of its own."""
+    names = customers["speaker"] if "speaker" in customers else pd.Series(None, index=customers.index, dtype="str")
+    speaker, calls = pd.factorize(names)[0], call.max() + 1
+    named, size = speaker >= 0, calls + speaker.max() + 1
+    links = sparse.coo_array((np.ones(named.sum()), (call[named], calls + speaker[named])), (size, size))
+    group = pd.factorize(connected_components(links, directed=False)[1][call])[0]
+    titles = names.groupby(group).first().fillna(customers["call"].groupby(group).first())
+    return group, pd.Index(titles), "speaker" if named.any() else "call"
+
+
+def _check(lesson: Lesson) -> None:
+    known, recipe = lesson.known, lesson.recipe
+    ratings = known.rated_calls[1]
+    if not known.sampled.any() and not len(ratings):
+        wanted = {"turns": "`label` or `rating`", "calls": "`call_rating`"}.get(
+            recipe.learn_from, "`label`, `rating` or `call_rating`"
+        )
+        raise TurnjudgeError(
+            f"has nothing to learn from. Add {wanted} values; call ratings can come from --ratings FILE."
+        )
+    if known.by_labels:
+        _require_two_classes(known.label[known.sampled], "labelled turns")
+    elif len(np.unique(ratings)) == 1:
+        raise TurnjudgeError(
+            f"has one class only: every rated call has the rating {ratings[0]:g}. Add calls rated otherwise."
+        )
+    elif recipe.dissatisfied_share is None:
+        if lesson.scale is None:
+            raise unknown_scale(ratings, "call_rating")
+        _require_two_classes(known.call_label[~np.isnan(known.call_label)], "rated calls")
+    if len(np.unique(known.group[known.sampled | ~np.isnan(known.call_rating)])) < 2:
+        raise TurnjudgeError(
+            f"has labels or ratings for one {lesson.grouped_by} only, so nothing can be held out. Add more {lesson.grouped_by}s."
+        )
+    if recipe.topology != "anchored" and not len(ratings):
+        raise TurnjudgeError(f"--topology {recipe.topology} needs call ratings. Add them, or leave the option out.")
+    if recipe.name == "paper" and not (known.sampled.any() and len(lesson.seen.features)):
+        raise TurnjudgeError("--recipe paper needs features and turn labels. Add them, or leave the option out.")
+
+
+def _require_two_classes(labels: np.ndarray, what: str) -> None:
+    if labels.min() == labels.max():
+        name, other = ("dissatisfied", "satisfied")[:: 1 if labels[0] else -1]
+        raise TurnjudgeError(f"has one class only: all {what} are {name}. Add some that are {other}, or move --cut.")

@@ -1,0 +1,114 @@
+"""Choosing the fusion's weights and its HMM from held-out evidence, one setting at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy.special import logit
+
+from turnjudge.choices import Topology
+from turnjudge.evidence.calibration import Link
+from turnjudge.evidence.supervision import Supervision
+from turnjudge.hmm.acts import ActSequences
+from turnjudge.hmm.anchored import fit_anchored, fit_topology
+from turnjudge.model.fusion import Evidence, Fusion, Weights
+
+# Nats by which a setting must beat the one before. Call ratings are few and blind to the order of turns.
+_MARGIN_OF_LABELS, _MARGIN_OF_CALLS = 2.0, 3.0
+_SWEEPS = 2
+_SOURCE_WEIGHTS = (0.0, 0.25, 0.5, 0.75, 1.0)
+_OPTIONS: dict[str, tuple[Any, ...]] = {
+    "with_acts": (False, True),
+    "context": (0.0, 0.3, 0.8, 1.0),
+    # At most half of a caller's usual is ever taken away, so someone who is angry throughout still sounds angry.
+    "relative": (0.0, 0.25, 0.5),
+    "strength": (0.5, 1.0, 1.6),
+    "rounds": (1, 4, 10),
+    "levels": (2, 4),
+}
+_SEEN_IN_CALL_RATINGS = ("with_acts", "context")
+
+
+@dataclass(frozen=True)
+class _Setting:
+    sources: dict[str, float]
+    context: float = 0.0
+    relative: float = 0.0
+    strength: float = 1.0
+    levels: int = 2
+    rounds: int = 10
+    with_acts: bool = True
+
+    @property
+    def weights(self) -> Weights:
+        return Weights(self.sources, self.relative, self.strength, self.context)
+
+
+class FusionTuner:
+    """Works on the calls in `acts`, whose customer turns `evidence` and `known` describe."""
+
+    def __init__(self, evidence: Evidence, acts: ActSequences, known: Supervision, share: float) -> None:
+        self.evidence, self.acts, self.known, self.share = evidence, acts, known, share
+        self.call = np.unique(known.call, return_inverse=True)[1]
+        half = known.folds(2)[known.firsts] == 0
+        sides = [(half, ~half), (~half, half)] if not half.all() else [(half, half)]
+        self._splits = [(train, acts.take(train), held[self.call], acts.take(held)) for train, held in sides]
+        self._has_context = len(half) < len(self.call)
+
+    def fit(self, topology: Topology, *, search: bool = True) -> tuple[Fusion, np.ndarray]:
+        """The fusion, and the turns' held-out calibrated log odds under it."""
+        setting = self._search() if search else _Setting(dict.fromkeys(self.evidence, 1.0))
+        if topology != "anchored":
+            setting = replace(setting, context=1.0)
+        logits = self._held_out(setting, topology)
+        link = self.known.link(logits, self.share) if search else Link()
+        fusion = self._train(setting, topology, np.ones(len(self.known.firsts), bool), self.acts)
+        return replace(fusion, link=link), link.logits(logits)
+
+    def _search(self) -> _Setting:
+        margin = _MARGIN_OF_LABELS if self.known.by_labels else _MARGIN_OF_CALLS
+        lead = max(self.evidence, key=lambda name: self.known.merit(np.nan_to_num(self.evidence[name])))
+        best = _Setting({name: float(name == lead) for name in self.evidence})
+        if lead == "voice" and self._has_context:  # a voice carries a mood, which lasts; words and acts mark events
+            best = replace(best, context=0.8, relative=0.5 if not self.known.by_labels else 0.25)
+        merit, tried = self.known.merit(self._held_out(best)), [best]
+        for name in [*self.evidence, *self._searchable()] * _SWEEPS:
+            rivals = [rival for rival in _variations(best, name) if rival not in tried]
+            tried += rivals
+            merits = [self.known.merit(self._held_out(rival)) for rival in rivals]
+            if merits and max(merits) > merit + margin:
+                best, merit = rivals[int(np.argmax(merits))], max(merits)
+        return best
+
+    def _searchable(self) -> list[str]:
+        return list(_OPTIONS if self.known.by_labels else _SEEN_IN_CALL_RATINGS) if self._has_context else []
+
+    def _held_out(self, setting: _Setting, topology: Topology = "anchored") -> np.ndarray:
+        logits = logit(self.share) + setting.weights.own(self.evidence, self.call)
+        for train, train_acts, held, held_acts in self._splits if setting.context else ():
+            evidence = {name: ratios[held] for name, ratios in self.evidence.items()}
+            logits[held] = self._train(setting, topology, train, train_acts).logits(
+                evidence, self.call[held], held_acts
+            )[0]
+        return logits
+
+    def _train(self, setting: _Setting, topology: Topology, calls: np.ndarray, acts: ActSequences) -> Fusion:
+        known = self.known
+        logits = logit(self.share) + setting.strength * setting.weights.own(self.evidence, self.call)
+        logits = np.where(known.sampled, np.where(known.label > 0, np.inf, -np.inf), logits)[calls[self.call]]
+        ratings = known.call_rating[known.firsts][calls]
+        if topology == "anchored" or np.isnan(ratings).all():
+            hmm = fit_anchored(
+                acts, logits, self.share, levels=setting.levels, rounds=setting.rounds, with_acts=setting.with_acts
+            )
+        else:
+            hmm = fit_topology(topology, acts, logits, self.share, ratings)
+        return Fusion(setting.weights, hmm, Link())
+
+
+def _variations(setting: _Setting, name: str) -> Iterator[_Setting]:
+    if name in _OPTIONS:
+        yield from (replace(setting, **{name: value}) for value in _OPTIONS[name])
+    elif any(weight for source, weight in setting.sources.items() if source != name):
+        yield from (replace(setting, sources=setting.sources | {name: weight}) for weight in _SOURCE_WEIGHTS)

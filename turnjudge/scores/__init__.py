@@ -1,0 +1,1 @@
+"""From judgments to the tables that users read."""

@@ -1,0 +1,93 @@
+"""The scored turn table and the table of calls."""
+
+import numpy as np
+import pandas as pd
+
+from turnjudge.acoustics.catalogue import is_acoustic
+from turnjudge.acoustics.measure import OK, SILENT
+from turnjudge.model.model import Judgments, Model
+from turnjudge.model.observations import Observations
+from turnjudge.scores.explain import explain
+from turnjudge.turns.timing import talk_figures, timeline
+
+FAILED, NO_EVIDENCE = "failed", "no evidence"
+_RESULTS = ["p_voice", "p_dissatisfied", "judgment", "predicted_rating", "evidence", "status"]
+_DECIMALS = 6
+
+
+def score_calls(turns: pd.DataFrame, model: Model, *, causal: bool) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Both tables for some whole calls. Agents' rows are kept and get no scores."""
+    seen = Observations.of(turns, causal=causal)
+    results = pd.DataFrame(index=turns.index, columns=_RESULTS, dtype=float)
+    of_calls = pd.DataFrame(columns=["predicted_call_rating", "p_dissatisfied"], dtype=float)
+    if len(seen.rows):
+        judged = model.judge(seen)
+        results = _turn_results(turns, model, seen, judged).reindex(turns.index)
+        figures = {"predicted_call_rating": judged.call_rating, "p_dissatisfied": judged.call_p}
+        of_calls = pd.DataFrame(figures, turns["call"].iloc[seen.rows].unique())
+    kept = [column for column in turns.columns if not is_acoustic(column) or column == "duration"]
+    scored = pd.concat([turns[kept].drop(columns=_RESULTS, errors="ignore"), results], axis=1)
+    return scored, _call_rows(scored, of_calls)
+
+
+def _turn_results(turns: pd.DataFrame, model: Model, seen: Observations, judged: Judgments) -> pd.DataFrame:
+    rows = turns.index[seen.rows]
+    status = turns["status"].iloc[seen.rows].fillna(OK) if "status" in turns else pd.Series(OK, rows)
+    results = pd.DataFrame(
+        {
+            "p_voice": judged.sources.get("voice", np.nan),
+            "p_dissatisfied": judged.p,
+            "judgment": np.where(judged.dissatisfied, "dissatisfied", "satisfied"),
+            "predicted_rating": judged.rating,
+            "evidence": [text or None for text in explain(model, seen, judged)],
+        },
+        rows,
+    ).astype({"evidence": "str"})
+    # A turn of which nothing at all is known gets no judgment. The timing of a silent turn is not the customer's.
+    known = {name: ~np.isnan(p) for name, p in judged.sources.items()}
+    silent = status.isin([SILENT, "not measured"]).to_numpy()
+    told = known.get("voice", False) | known.get("words", False) | (known.get("acts", False) & ~silent)
+    status = status.where(told | (status != OK), NO_EVIDENCE)
+    return results[told].round(_DECIMALS).reindex(rows).assign(status=status)
+
+
+def _call_rows(scored: pd.DataFrame, of_calls: pd.DataFrame) -> pd.DataFrame:
+    calls = scored["call"]
+    flagged = (scored["judgment"] == "dissatisfied").astype(float).where(scored["judgment"].notna())
+    share, count = (flagged.groupby(calls, sort=False).agg(how) for how in ("mean", "count"))
+    of_calls, turning = of_calls.reindex(share.index).where(count > 0), _turning_points(scored).reindex(share.index)
+    rows = pd.DataFrame(
+        {
+            "predicted_call_rating": of_calls["predicted_call_rating"],
+            "dissatisfied_share": share,
+            "turning_point": turning["seconds"],
+            "turning_turn": turning["turn"].astype("Int64"),
+            "p_dissatisfied": of_calls["p_dissatisfied"],
+            "customer_turns": count,
+        }
+    )
+    status = pd.Series(np.where(count > 0, OK, NO_EVIDENCE), share.index, name="status")
+    return pd.concat([rows.round(_DECIMALS), talk_figures(scored), status], axis=1).reset_index()
+
+
+def _turning_points(scored: pd.DataFrame) -> pd.DataFrame:
+    """Per call, where its weightiest dissatisfied run starts: in seconds, and as a turn's number from 1."""
+    places = pd.DataFrame(
+        {"seconds": timeline(scored)["start"], "turn": scored.groupby("call", sort=False).cumcount() + 1}
+    )
+    judged = scored[["call", "judgment", "p_dissatisfied"]].dropna()
+    run = (judged[["call", "judgment"]] != judged[["call", "judgment"]].shift()).any(axis=1).cumsum()
+    unhappy = judged[judged["judgment"] == "dissatisfied"]
+    weight = unhappy["p_dissatisfied"].groupby(run).transform("sum")
+    firsts = weight.groupby(unhappy["call"], sort=False).idxmax()
+    return places.loc[firsts].set_axis(firsts.index)
+
+
+def worst_first(calls: pd.DataFrame, failed: list[str]) -> pd.DataFrame:
+    """All calls in their final order, with a row for each that could not be scored at the end."""
+    ordered = calls.sort_values(
+        ["predicted_call_rating", "p_dissatisfied", "call"], ascending=[True, False, True], ignore_index=True
+    )
+    if failed:
+        ordered = pd.concat([ordered, pd.DataFrame({"call": failed, "status": FAILED})], ignore_index=True)
+    return ordered.astype({"customer_turns": "Int64", "interruptions": "Int64"})
