@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+import pandas as pd
+
 from turnjudge.acoustics import extended, paper
 from turnjudge.choices import FeatureSetName
 
@@ -25,3 +27,13 @@ def smallest_set(columns: Iterable[str]) -> FeatureSetName | None:
     if acoustic <= _PAPER:
         return "paper"
     return "extended" if acoustic <= _PAPER | _EXTENDED else "neural"
+
+
+def recorded(turns: pd.DataFrame, column: str) -> str | None:
+    """What a table records of its `band` or `encoder`."""
+    return next(iter(turns[column].dropna()), None) if column in turns else None
+
+
+def band_of(turns: pd.DataFrame) -> str:
+    """The band that a table records. In one made by another program, only the wide band has a fifth formant."""
+    return recorded(turns, "band") or ("wide" if "f5_mean" in turns and turns["f5_mean"].notna().any() else "telephone")

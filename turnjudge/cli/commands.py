@@ -1,18 +1,21 @@
-"""The commands: thin shells over the public functions, which load only when they run."""
+"""The command line's commands, in the order of its help. Each loads its public function only when it runs."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Argument, Option
 
 import turnjudge
-from turnjudge.choices import DEFAULT_ENGINE
-from turnjudge.cli import options as o
-from turnjudge.errors import log
+from turnjudge.cli import learning, recordings
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-TABLE = Path("features/turns.csv")
+for command in (
+    learning.train,
+    recordings.score,
+    recordings.extract,
+    learning.loso_eval,
+    learning.rank,
+):
+    app.command()(command)
 
 
 def _version(asked: bool) -> None:
@@ -23,36 +26,8 @@ def _version(asked: bool) -> None:
 
 @app.callback()
 def _root(
-    version: Annotated[bool, Option("--version", callback=_version, is_eager=True, help="Show the version.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
+    ] = False,
 ) -> None:
     """Find which calls went wrong, and at which turn. Start with `turnjudge demo`."""
-
-
-@app.command()
-def extract(
-    audio: Annotated[str, Argument(help="A recording, or a folder that is searched recursively.")],
-    output: Annotated[Path, Option("--output", "-o", help="The table to write.")] = TABLE,
-    turns: o.Turns = None,
-    ratings: o.Ratings = None,
-    customer: o.Customer = None,
-    column: o.Columns = None,
-    band: o.Band = "auto",
-    features: o.Features = "paper",
-    engine: o.Engine = DEFAULT_ENGINE,
-    jobs: o.Jobs = None,
-) -> None:
-    """Write the turn table, with acoustic features on the customer's rows."""
-    table = turnjudge.extract(
-        audio,
-        turns=turns,
-        ratings=ratings,
-        customer=customer,
-        columns=o.column_map(column),
-        band=band,
-        features=features,
-        engine=engine,
-        jobs=jobs,
-        output=output,
-    )
-    log.info("Wrote %s.", output)
-    raise typer.Exit(1 if table.attrs["problems"] else 0)

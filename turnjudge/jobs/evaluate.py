@@ -1,5 +1,7 @@
 """`loso_eval`: every model that a table allows, on speakers that it did not learn from."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
@@ -7,9 +9,11 @@ from turnjudge.choices import LearnFrom, Topology
 from turnjudge.errors import TurnjudgeError, log
 from turnjudge.evaluation.folds import predict_out_of_fold
 from turnjudge.evaluation.results import Evaluation, evaluation_of
-from turnjudge.jobs.inputs import DEFAULT_TABLE, open_table
+from turnjudge.files import refuse_overwrite
+from turnjudge.jobs.inputs import DEFAULT_TABLE, Place, open_table
 from turnjudge.model.lesson import Lesson, Recipe, lesson_of
 from turnjudge.tables.load import ColumnMap, Table, name_of
+from turnjudge.tables.write import check_format, write_table
 
 MOST_SINGLE_GROUPS = 60  # with more groups than this, leaving each out in turn takes long and adds nothing
 USUAL_FOLDS = 10
@@ -28,9 +32,13 @@ def loso_eval(
     turn_scale: tuple[float, float] | None = None,
     turn_cut: float | None = None,
     dissatisfied_share: float | None = None,
+    predictions: Place | None = None,
     jobs: int | None = None,
 ) -> Evaluation:
     """Leave-one-speaker-out evaluation, or `folds` grouped folds. The arguments are the command's options."""
+    if predictions is not None:
+        check_format(predictions)
+        refuse_overwrite([Path(predictions)], [table, ratings])
     turns = open_table(table, ratings, columns)
     recipe = Recipe("combined", learn_from, topology, scale, cut, turn_scale, turn_cut, dissatisfied_share)
     lesson = lesson_of(turns, recipe, name_of(table))
@@ -46,7 +54,10 @@ def loso_eval(
             lesson.grouped_by,
             folds,
         )
-    return cross_validate(lesson, turns, folds, jobs, by_turns=bool(lesson.truth.sampled.any()), with_paper=True)
+    evaluation = cross_validate(lesson, turns, folds, jobs, by_turns=bool(lesson.truth.sampled.any()), with_paper=True)
+    if predictions is not None:
+        write_table(evaluation.predictions, predictions)
+    return evaluation
 
 
 def cross_validate(

@@ -15,7 +15,7 @@ from turnjudge.choices import DEFAULT_ENGINE, BandChoice, EngineName, FeatureSet
 from turnjudge.errors import TurnjudgeError, log
 from turnjudge.files import refuse_overwrite
 from turnjudge.tables.load import ColumnMap, Table
-from turnjudge.tables.write import write_table
+from turnjudge.tables.write import check_format, write_table
 from turnjudge.turns.plan import Plan, plan_calls
 
 
@@ -29,7 +29,6 @@ def extract(
     band: BandChoice = "auto",
     features: FeatureSetName = "paper",
     encoder: str | None = None,
-    keep_clear=None,
     engine: EngineName = DEFAULT_ENGINE,
     jobs: int | None = None,
     output: str | os.PathLike[str] | None = None,
@@ -42,6 +41,7 @@ def extract(
     """
     plan = plan_calls(audio, turns=turns, ratings=ratings, customer=customer, columns=columns)
     if output is not None:
+        check_format(output)
         refuse_overwrite([Path(output), Path(output).with_name("problems.csv")], plan.inputs)
     settings = Settings("wide" if band == "auto" else band, features, engine)
     results = _measure(plan, settings, jobs, give_up_on_narrow=band == "auto")

@@ -34,8 +34,3 @@ def open_table(
                 f"Extract all of it with one --{column}."
             )
     return turns
-
-
-def recorded(turns: pd.DataFrame, column: str) -> str | None:
-    """What a table records of its `band` or `encoder`."""
-    return next(iter(turns[column].dropna()), None) if column in turns else None

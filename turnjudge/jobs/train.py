@@ -1,5 +1,6 @@
 """`train`: fit a model, and say how good it is on speakers that it did not learn from."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import cast
@@ -7,7 +8,7 @@ from typing import cast
 import numpy as np
 import pandas as pd
 
-from turnjudge.acoustics.catalogue import smallest_set
+from turnjudge.acoustics.catalogue import band_of, recorded, smallest_set
 from turnjudge.choices import (
     DEFAULT_ENGINE,
     BandChoice,
@@ -23,7 +24,7 @@ from turnjudge.evaluation.folds import on_one_thread
 from turnjudge.files import refuse_overwrite
 from turnjudge.jobs.evaluate import cross_validate
 from turnjudge.jobs.extract import extract
-from turnjudge.jobs.inputs import DEFAULT_TABLE, Place, is_audio, open_table, recorded
+from turnjudge.jobs.inputs import DEFAULT_TABLE, Place, is_audio, open_table
 from turnjudge.model.corrections import with_corrections
 from turnjudge.model.learning import fit_model
 from turnjudge.model.lesson import Recipe, lesson_of
@@ -56,11 +57,12 @@ def train(
     dissatisfied_share: float | None = None,
     jobs: int | None = None,
     output: Place | None = None,
+    on_problem: Callable[[dict[str, str]], object] | None = None,
 ) -> Model:
     """Fit a model to a turn table or to recordings, and save it if `output` is given.
 
-    The other arguments are the options of `turnjudge train`. Recordings that fail are logged and left out; to get a
-    list of them, call `extract` first and train on its table.
+    The other arguments are the options of `turnjudge train`. Recordings that fail are logged and left out;
+    `on_problem` is called with the `call`, `file` and `problem` of each.
     """
     if output is not None:
         refuse_overwrite([Path(output)], [source, turns, ratings, corrections])
@@ -76,8 +78,12 @@ def train(
             encoder=encoder,
             engine=engine,
             jobs=jobs,
-            keep_clear=output,
         )
+        for problem in table.attrs.pop("problems"):
+            if on_problem:
+                on_problem(problem)
+        if output is not None:
+            refuse_overwrite([Path(output)], table["file"].dropna().unique())
     else:
         table = open_table(source, ratings, columns)
     if corrections is not None:
@@ -93,7 +99,7 @@ def _fit(table: pd.DataFrame, recipe: Recipe, source: str, jobs: int | None) -> 
     lesson = lesson_of(table, recipe, source)
     for line in lesson.describe():
         log.info("%s", line)
-    if (band := recorded(table, "band")) not in (None, "telephone", "wide"):
+    if (band := band_of(table)) not in ("telephone", "wide"):
         raise TurnjudgeError(
             f"{source}: `band` is '{band}'. It must be telephone or wide; rename a column of your own."
         )
@@ -103,14 +109,9 @@ def _fit(table: pd.DataFrame, recipe: Recipe, source: str, jobs: int | None) -> 
     feature_set = smallest_set(model.features)
     return replace(
         model,
-        band=cast(BandName, band or _band_by_f5(table)) if feature_set else None,
+        band=cast(BandName, band) if feature_set else None,
         feature_set=feature_set,
         encoder=(recorded(table, "encoder") or "") if feature_set == "neural" else "",
         learnt_from=lesson.material(),
         quality=quality,
     )
-
-
-def _band_by_f5(table: pd.DataFrame) -> BandName:
-    """For a table made by another program: only the wide band has a fifth formant."""
-    return "wide" if "f5_mean" in table and table["f5_mean"].notna().any() else "telephone"

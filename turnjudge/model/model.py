@@ -127,6 +127,11 @@ class Model:
         return list(dict.fromkeys(name.removeprefix(RELATIVE) for name in names))
 
     @property
+    def description(self) -> str:
+        """What the model learnt from and how good it is, in plain words."""
+        return f"The model learnt from {self.learnt_from}. {self.quality.summary if self.quality else ''}".strip()
+
+    @property
     def dissatisfied_share(self) -> float:
         return self.fusion.hmm.prior
 

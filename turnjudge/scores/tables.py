@@ -8,6 +8,7 @@ from turnjudge.acoustics.measure import OK, SILENT
 from turnjudge.model.model import Judgments, Model
 from turnjudge.model.observations import Observations
 from turnjudge.scores.explain import explain
+from turnjudge.scores.fit import with_model_features
 from turnjudge.turns.timing import talk_figures, timeline
 
 FAILED, NO_EVIDENCE = "failed", "no evidence"
@@ -17,7 +18,7 @@ _DECIMALS = 6
 
 def score_calls(turns: pd.DataFrame, model: Model, *, causal: bool) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Both tables for some whole calls. Agents' rows are kept and get no scores."""
-    seen = Observations.of(turns, causal=causal)
+    seen = Observations.of(with_model_features(turns, model), causal=causal)
     results = pd.DataFrame(index=turns.index, columns=_RESULTS, dtype=float)
     of_calls = pd.DataFrame(columns=["predicted_call_rating", "p_dissatisfied"], dtype=float)
     if len(seen.rows):

@@ -1,0 +1,103 @@
+"""Results as tables on standard output."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+if TYPE_CHECKING:
+    from turnjudge import Evaluation, Scores
+
+MOST_GROUPS_SHOWN = 60
+WORST_CALLS_SHOWN = 5
+_UNKNOWN = "-"
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]], *, text_columns: int = 1) -> None:
+    """The first `text_columns` are set left and the others right. Nothing is cut off, or read as markup."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for number, name in enumerate(header):
+        table.add_column(Text(name), justify="left" if number < text_columns else "right", no_wrap=True)
+    for row in rows:
+        table.add_row(*(Text(figure(cell)) for cell in row))
+    print(f"{title}\n")
+    Console(width=1000).print(table)
+    print()
+
+
+def figure(value: Any, decimals: int = 3) -> str:
+    if isinstance(value, list | tuple):
+        return " to ".join(figure(end, 2) for end in value)
+    if pd.isna(value):
+        return _UNKNOWN
+    if isinstance(value, float):
+        return f"{value:.{decimals}f}"
+    return "".join(letter if letter.isprintable() else " " for letter in str(value))  # no terminal escapes from ids
+
+
+def print_evaluation(evaluation: "Evaluation") -> None:
+    unit, group = evaluation.unit, evaluation.grouped_by
+    groups = evaluation.predictions["group"].nunique()
+    models = evaluation.models.dropna(axis="columns", how="all")
+    names = {"uaf": "UAF", "uar": "UAR", "auc": "AUC", "uaf_interval": "95% interval", "rho_interval": "95% interval"}
+    print_table(
+        f"{evaluation.count:,} {unit}, held out by {group}: {groups:,} {group}s in {evaluation.folds} folds",
+        ["model", *(names.get(column, column) for column in models.columns)],
+        models.itertuples(),
+    )
+    if evaluation.confusion.to_numpy().any():
+        header = ["truth", *(f"judged {name}" for name in evaluation.confusion.columns)]
+        print_table("Confusion matrix of combined", header, evaluation.confusion.itertuples())
+        per_group, title = evaluation.per_group, f"Combined by {group}"
+        if len(per_group) > MOST_GROUPS_SHOWN:
+            per_group = per_group.sort_values(["accuracy", "count"], ascending=[True, False]).head(10)
+            title += ": the 10 least accurate (--json has all)"
+        print_table(title, [group, unit, "dissatisfied", "UAF", "accuracy"], per_group.itertuples())
+    if calls := evaluation.call_ratings:
+        print_table(
+            f"Predicted ratings of {calls['calls']:,} held-out calls",
+            ["model", "mean error", "rho", "95% interval"],
+            [
+                ("constant", calls["constant_mae"], None, None),
+                ("combined", calls["mae"], calls["rho"], calls["rho_interval"]),
+            ],
+        )
+    print(evaluation.quality().summary)
+
+
+def print_ranking(ranking: pd.DataFrame) -> None:
+    print_table(
+        "Features by squared SVM weight. Recursive elimination keeps those with a star.",
+        ["rank", "feature", "higher means", "squared weight", "kept"],
+        (
+            (row.rank, row.feature, row.direction, figure(row.squared_weight, 4), "*" if row.kept else "")
+            for row in ranking.itertuples()
+        ),
+        text_columns=3,
+    )
+
+
+def print_scores(scores: "Scores") -> None:
+    calls = scores.calls[scores.calls["dissatisfied_share"].notna()]
+    turns = calls["customer_turns"].sum()
+    flagged = round((calls["dissatisfied_share"] * calls["customer_turns"]).sum())
+    failed = (scores.calls["status"] == "failed").sum()
+    print_table(
+        f"Scored {len(calls):,} calls{f'; {failed:,} failed' if failed else ''}. "
+        f"{flagged:,} of {turns:,} customer turns are judged dissatisfied. The worst calls:",
+        ["call", "predicted rating", "dissatisfied turns", "turning point"],
+        (
+            (row.call, figure(row.predicted_call_rating, 1), f"{row.dissatisfied_share:.0%}", _turning_point(row))
+            for row in calls.head(WORST_CALLS_SHOWN).itertuples()
+        ),
+    )
+
+
+def _turning_point(call: Any) -> str:
+    if pd.isna(call.turning_point):
+        return _UNKNOWN if pd.isna(call.turning_turn) else f"turn {call.turning_turn}"
+    return f"{call.turning_point // 60:.0f}:{int(call.turning_point % 60):02}"

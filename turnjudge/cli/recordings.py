@@ -1,0 +1,78 @@
+"""The commands that work through a batch of recordings: `extract` and `score`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+import turnjudge
+from turnjudge.choices import DEFAULT_ENGINE, AnnotationKind
+from turnjudge.cli import options as o
+from turnjudge.errors import log
+
+
+def extract(
+    audio: Annotated[str, Argument(help="A recording, or a folder that is searched recursively.")],
+    output: Annotated[Path, Option("--output", "-o", help="The table: .csv, .tsv, .parquet, .arff, .jsonl.")] = o.TABLE,
+    turns: o.Turns = None,
+    ratings: o.Ratings = None,
+    customer: o.Customer = None,
+    column: o.Columns = None,
+    band: o.Band = "auto",
+    features: o.Features = "paper",
+    encoder: o.Encoder = None,
+    engine: o.Engine = DEFAULT_ENGINE,
+    jobs: o.Jobs = None,
+) -> None:
+    """Write the turn table, with acoustic features on the customer's rows."""
+    table = turnjudge.extract(
+        audio,
+        turns=turns,
+        ratings=ratings,
+        customer=customer,
+        columns=o.column_map(column),
+        band=band,
+        features=features,
+        encoder=encoder,
+        engine=engine,
+        jobs=jobs,
+        output=output,
+    )
+    log.info("Wrote %s.", output)
+    raise Exit(1 if table.attrs["problems"] else 0)
+
+
+def score(
+    source: Annotated[str, Argument(metavar="AUDIO_OR_TABLE", help="A recording, a folder of them, or a turn table.")],
+    model: Annotated[str, Option(help="A model from `train`, or `starter`.")] = str(o.MODEL),
+    output: Annotated[Path, Option("--output", "-o", help="The folder for the tables and the report.")] = Path(
+        "scores"
+    ),
+    turns: o.Turns = None,
+    ratings: o.Ratings = None,
+    customer: o.Customer = None,
+    column: o.Columns = None,
+    engine: o.Engine = DEFAULT_ENGINE,
+    causal: Annotated[bool, Option("--causal", help="Judge each turn only by what came before it.")] = False,
+    annotations: Annotated[AnnotationKind | None, Option(help="Also write files that open beside the audio.")] = None,
+    jobs: o.Jobs = None,
+) -> None:
+    """Judge every customer turn and every call, and write the tables and the report."""
+    from turnjudge.cli.printing import print_scores
+
+    scores = turnjudge.score(
+        source,
+        model,
+        turns=turns,
+        ratings=ratings,
+        customer=customer,
+        columns=o.column_map(column),
+        engine=engine,
+        causal=causal,
+        annotations=annotations,
+        jobs=jobs,
+        output=output,
+    )
+    print_scores(scores)
+    log.info("Open %s. The tables are beside it.", output / "report.html")
+    raise Exit(1 if len(scores.problems) else 0)
