@@ -21,7 +21,7 @@ _WORTH_WORKERS = 2000  # turns times folds; below that, starting processes takes
 
 @dataclass(frozen=True)
 class OutOfFold:
-    """`turns` has a row for each customer turn and `calls` for each call, with `p_NAME` and `flag_NAME` for each model."""
+    """A row for each customer turn, and for each call, with `p_NAME` and `flag_NAME` for each model."""
 
     turns: pd.DataFrame
     calls: pd.DataFrame

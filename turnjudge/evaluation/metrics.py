@@ -14,7 +14,7 @@ def confusion(labels: np.ndarray, flagged: np.ndarray, group: np.ndarray) -> np.
 
 
 def uaf(counts: np.ndarray) -> np.ndarray:
-    """The unweighted average F1 of (..., 2, 2) confusion counts. A class that is neither true nor judged is left out."""
+    """The unweighted average F1 of (..., 2, 2) confusion counts. A class that never occurs is left out."""
     total = counts.sum(axis=-1) + counts.sum(axis=-2)
     f1 = 2 * np.diagonal(counts, axis1=-2, axis2=-1) / np.where(total > 0, total, 1)
     return f1.sum(axis=-1) / np.maximum((total > 0).sum(axis=-1), 1)

@@ -52,7 +52,8 @@ class Evaluation:
         held_out = f"On held-out {self.grouped_by}s"
         if self.unit == "turns":
             (low, high), figures = combined["uaf_interval"], {"uaf": combined["uaf"], "chance_uaf": chance}
-            said = f"it judges turns at UAF {combined['uaf']:.2f} ({low:.2f} to {high:.2f}), where guessing gives {chance:.2f}"
+            said = f"it judges turns at UAF {combined['uaf']:.2f} ({low:.2f} to {high:.2f}), "
+            said += f"where guessing gives {chance:.2f}"
             better = low > chance
         else:
             calls = self.call_ratings or {}

@@ -59,7 +59,7 @@ def link_for_share(scores: np.ndarray, share: float, correlation: float) -> Link
 
 
 def best_threshold(p: np.ndarray) -> float:
-    """The threshold with the highest expected UAF, if `p` is calibrated. It is steadier than the best one in a sample."""
+    """The threshold with the highest expected UAF, if `p` is calibrated. Steadier than a sample's best."""
     ordered = np.sort(p)[::-1]
     flagged, hits, total = np.arange(1, len(p) + 1), np.cumsum(ordered), ordered.sum()
     passed = len(p) - flagged

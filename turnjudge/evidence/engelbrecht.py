@@ -20,7 +20,7 @@ MOST_RANKING_TURNS = 5000  # the SVM sees a sample of larger tables
 
 
 class EngelbrechtClassifier(ClassifierMixin, BaseEstimator):
-    """Standardise, rank by squared linear-SVM weight with recursive elimination, keep the best, fit a ridge logistic model.
+    """Standardise, eliminate features recursively by squared linear-SVM weight, and fit a ridge logistic model.
 
     An empty (NaN) value counts as the feature's training mean.
 

@@ -58,8 +58,8 @@ class Lexicon:
 class LexiconLearner:
     """Fits a Lexicon to any subset of the rows of `terms`."""
 
-    penalties = (0.5, 1.3, 3.0, 7.0, 16.0, 40.0)
-    sizes = (0,)  # all terms are kept
+    penalties: Sequence[float] = (0.5, 1.3, 3.0, 7.0, 16.0, 40.0)
+    sizes: Sequence[int] = (0,)  # all terms are kept
 
     def __init__(self, terms: Terms, call: np.ndarray) -> None:
         self.terms, self.call, self.fields = terms, call, _fields_of(terms.names)
@@ -103,7 +103,7 @@ def _ridge_path(blocks: list[sparse.csr_array], targets: list[np.ndarray], penal
     All penalties share one Krylov subspace, so the whole path costs as much as one conjugate-gradient solution.
     """
     transposed = [block.T for block in blocks]
-    moment = sum(block @ target for block, target in zip(transposed, targets, strict=True))
+    moment = np.sum([block @ target for block, target in zip(transposed, targets, strict=True)], axis=0)
     basis, images = np.zeros((2, _KRYLOV_STEPS, len(moment)))
     direction = moment
     for step in range(_KRYLOV_STEPS):

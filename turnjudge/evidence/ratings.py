@@ -34,7 +34,7 @@ def is_usual(ratings: np.ndarray) -> bool:
 
 
 def scale_of(ratings: np.ndarray, column: str, ends: tuple[float, float] | None, cut: float | None) -> Scale | None:
-    """The scale that was given, else 1 to 5 if the ratings lie within that, else None. The default cut is its middle."""
+    """The scale that was given, else 1 to 5 if the ratings lie within that, else None. By default, cut in half."""
     if np.isnan(ratings).all() or (ends is None and not is_usual(ratings)):
         return None
     low, high = ends or USUAL

@@ -112,7 +112,7 @@ class Supervision:
         return float(merit - np.sign(correlation) * len(self.rated_calls[1]) / 2 * np.log1p(-0.999 * correlation**2))
 
     def link(self, scores: np.ndarray, share: float) -> Link:
-        """The logistic model of held-out `scores`; where labels cannot set it, `share` of the turns are dissatisfied."""
+        """The logistic model of held-out `scores`; without enough labels, `share` of the turns are dissatisfied."""
         if self.by_labels:
             return fit_link(scores[self.sampled], self.label[self.sampled])
         return link_for_share(scores, share, _TURNS_TO_CALLS * self._call_correlation(scores))
@@ -122,7 +122,7 @@ class Supervision:
         return float(-np.mean(_standard(means @ scores) * _standard(ratings))) if len(ratings) > 2 else 0.0
 
     def folds(self, count: int, *, by_call: bool = False) -> np.ndarray:
-        """A fold for each turn, with no group in two. Groups are dealt out by outcome, so rare classes spread evenly."""
+        """A fold for each turn, with no group in two. Groups are dealt out by outcome, to spread rare classes."""
         group = pd.factorize(self.call if by_call else self.group)[0]
         outcomes = pd.DataFrame({"label": np.where(self.sampled, self.label, np.nan), "rating": self.call_rating})
         order = outcomes.groupby(group).mean().sort_values(["label", "rating"], kind="stable").index

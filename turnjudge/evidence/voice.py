@@ -69,7 +69,7 @@ class KernelVoice:
         return _scores(self.scaling, self.relevance, self.landmarks, self.weights, values) - self.offset
 
     def contributions(self, values: np.ndarray) -> np.ndarray:
-        """(turns, features): what each feature's distance from average adds to the score, by the slope halfway there."""
+        """(turns, features): what each feature's distance from average adds to the score, by the slope halfway."""
         point, landmarks = self.scaling.bounded(values) * self.relevance, self.landmarks * self.relevance
         pull = _likeness(point / 2, landmarks) * self.weights
         return 2 * _WIDTH * point * (pull @ landmarks - pull.sum(axis=1, keepdims=True) * point / 2)
@@ -97,11 +97,11 @@ class LinearVoice:
 class VoiceLearner:
     """Fits KernelVoice to any subset of the rows of `values`."""
 
-    penalties = (0.015, 0.04, 0.1, 0.25, 0.6, 1.5, 5.0)
+    penalties: Sequence[float] = (0.015, 0.04, 0.1, 0.25, 0.6, 1.5, 5.0)
 
     def __init__(self, features: Sequence[str], values: np.ndarray) -> None:
         self.features, self.values = np.array(features), values
-        self.sizes = list(dict.fromkeys(-(-len(features) // part) for part in (1, 4, 16, 64)))
+        self.sizes: Sequence[int] = list(dict.fromkeys(-(-len(features) // part) for part in (1, 4, 16, 64)))
 
     def fit(self, turns: np.ndarray, problem: list[Equations], size: int, penalties: Sequence[float]) -> Path:
         sample = np.random.default_rng(0).permutation(turns)[:_MOST_SCALING_TURNS]

@@ -40,9 +40,9 @@ class ActSequences:
         counts = np.array([len(turn) or 1 for turn in acts])
         party = np.where(is_customer, CUSTOMER, AGENT)
         named = [
-            act and f"{PARTIES[side]}:{act}"
+            f"{PARTIES[side]}:{act}" if act else None
             for side, turn in zip(party.tolist(), acts, strict=True)
-            for act in turn or [None]
+            for act in turn or [""]
         ]
         symbol, names = pd.factorize(np.array(named, object))
         last = np.zeros(len(symbol), bool)

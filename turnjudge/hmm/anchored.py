@@ -74,7 +74,7 @@ def fit_anchored(
     vocabulary = acts.vocabulary() if with_acts else ()
     arcs = _STAY * np.eye(levels) + (1 - _STAY) * occupancy
     start = Counts(np.tile(occupancy, (2, 1)), np.tile(arcs, (2, 2, 1, 1)), np.ones((len(vocabulary), levels)))
-    data = _with_evidence(acts.encode(vocabulary), acts.judged, sum(_anchors(logits, shares, prior)))
+    data = _with_evidence(acts.encode(vocabulary), acts.judged, np.add(*_anchors(logits, shares, prior)))
     hmm = SpeakerHMM.from_counts(start, parties_of(vocabulary), smoothing=0)
     hmm = fit_by_em(hmm, data, rounds=rounds, tolerance=-np.inf).model
     return RatingHMM("anchored", vocabulary, hmm.initial, hmm.transition, hmm.emission, shares, prior, np.empty(0))
@@ -88,7 +88,7 @@ def fit_topology(
     ratings, level, counts = np.unique(whole_levels(call_ratings[rated]), return_inverse=True, return_counts=True)
     shares = np.r_[_shares(ratings, counts, prior), [prior] * COMMON_SLOTS[name]]
     vocabulary = acts.take(rated).vocabulary()
-    data = _with_evidence(acts.encode(vocabulary), acts.judged, sum(_anchors(logits, shares, prior))).take(rated)
+    data = _with_evidence(acts.encode(vocabulary), acts.judged, np.add(*_anchors(logits, shares, prior))).take(rated)
     hmm = train_topology(name, data, level, parties_of(vocabulary), np.random.default_rng(seed))
     return RatingHMM(name, vocabulary, hmm.initial, hmm.transition, hmm.emission, shares, prior, ratings)
 

@@ -42,7 +42,7 @@ class Lesson:
     recipe: Recipe
 
     def share(self, known: Supervision) -> float:
-        """The share of dissatisfied turns: as counted in the labels, as given, or that of turns in dissatisfied calls."""
+        """The share of dissatisfied turns: counted in the labels, given, or that of turns in dissatisfied calls."""
         if not known.by_labels and self.recipe.dissatisfied_share is not None:
             return self.recipe.dissatisfied_share
         labels = known.label[known.sampled] if known.by_labels else known.call_label[~np.isnan(known.call_label)]
@@ -178,7 +178,8 @@ def _check(lesson: Lesson) -> None:
         _require_two_classes(known.call_label[~np.isnan(known.call_label)], "rated calls")
     if len(np.unique(known.group[known.sampled | ~np.isnan(known.call_rating)])) < 2:
         raise TurnjudgeError(
-            f"has labels or ratings for one {lesson.grouped_by} only, so nothing can be held out. Add more {lesson.grouped_by}s."
+            f"has labels or ratings for one {lesson.grouped_by} only, so nothing can be held out. "
+            f"Add more {lesson.grouped_by}s."
         )
     if recipe.topology != "anchored" and not len(ratings):
         raise TurnjudgeError(f"--topology {recipe.topology} needs call ratings. Add them, or leave the option out.")

@@ -61,7 +61,8 @@ def load_model(path: str | os.PathLike[str]) -> Model:
         first = error.errors(include_input=False)[0]
         place = ".".join(map(str, first["loc"])) or "the file"
         raise TurnjudgeError(
-            f"{path}: is not a turnjudge model, or is damaged ({place}: {first['msg']}). Make one with `turnjudge train`."
+            f"{path}: is not a turnjudge model, or is damaged ({place}: {first['msg']}). "
+            "Make one with `turnjudge train`."
         ) from None
     if model.feature_set and model.feature_version != FEATURE_VERSION:
         raise TurnjudgeError(
