@@ -9,26 +9,26 @@ from typing import TYPE_CHECKING, Any
 from turnjudge.errors import TurnjudgeError
 
 if TYPE_CHECKING:
-    from turnjudge.evidence.engelbrecht import EngelbrechtClassifier
     from turnjudge.evaluation.results import Evaluation
-    from turnjudge.model.model import Model
-    from turnjudge.scores.folder import Scores
-    from turnjudge.jobs.extract import extract
-    from turnjudge.model.storage import load_model
+    from turnjudge.evidence.engelbrecht import EngelbrechtClassifier
     from turnjudge.jobs.evaluate import loso_eval
+    from turnjudge.jobs.example import write_example
+    from turnjudge.jobs.extract import extract
     from turnjudge.jobs.rank import rank
-    from turnjudge.model.storage import save_model
     from turnjudge.jobs.score import score
     from turnjudge.jobs.train import train
+    from turnjudge.model.model import Model
+    from turnjudge.model.storage import load_model, save_model
+    from turnjudge.scores.folder import Scores
     from turnjudge.tables.write import write_table
 
 __version__ = "0.1.0"
 __all__ = [
-    "TurnjudgeError",
     "EngelbrechtClassifier",
     "Evaluation",
     "Model",
     "Scores",
+    "TurnjudgeError",
     "extract",
     "load_model",
     "loso_eval",
@@ -36,6 +36,7 @@ __all__ = [
     "save_model",
     "score",
     "train",
+    "write_example",
     "write_table",
 ]
 
@@ -51,6 +52,7 @@ _HOMES = {
     "save_model": "model.storage",
     "score": "jobs.score",
     "train": "jobs.train",
+    "write_example": "jobs.example",
     "write_table": "tables.write",
 }
 

@@ -5,10 +5,11 @@ from typing import Annotated
 import typer
 
 import turnjudge
-from turnjudge.cli import learning, recordings
+from turnjudge.cli import demo, learning, recordings
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (
+    demo.demo,
     learning.train,
     recordings.score,
     recordings.extract,

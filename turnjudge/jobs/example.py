@@ -1,0 +1,26 @@
+"""`write_example`: the packaged synthetic calls, as files to try the other jobs on."""
+
+import os
+import shutil
+from pathlib import Path
+
+from turnjudge.errors import TurnjudgeError, examples
+from turnjudge.files import whole_file
+
+_EXAMPLE = Path(__file__).parents[1] / "example"
+_MARK = "ABOUT.txt"
+_RESULTS = ("model.json", "scores")  # what the demo goes on to write
+
+
+def write_example(folder: str | os.PathLike[str] = "turnjudge-demo") -> Path:
+    """Put `calls/`, `ratings.csv` and `bot-log.csv` into `folder`, and return it. No file is ever replaced."""
+    folder, mark = Path(folder), Path(folder, _MARK)
+    if not (mark.is_file() and mark.read_bytes() == (_EXAMPLE / _MARK).read_bytes()):
+        names = sorted([*(path.name for path in _EXAMPLE.iterdir()), *_RESULTS])
+        if taken := [name for name in names if (folder / name).exists()]:
+            raise TurnjudgeError(f"{folder}: already holds {examples(taken)}. Give the demo a new folder.")
+    for source in sorted(_EXAMPLE.rglob("*.*")):  # the mark comes first, so an interrupted copy can go on
+        if not (target := folder / source.relative_to(_EXAMPLE)).exists():
+            with whole_file(target) as scratch:
+                shutil.copyfile(source, scratch)
+    return folder
