@@ -11,3 +11,4 @@ MOST_TABLE_CELLS = 400_000_000
 MOST_TABLE_COLUMNS = 16_384
 LARGEST_TRANSCRIPT_BYTES = 200 * 2**20
 LARGEST_MODEL_BYTES = 200 * 2**20
+REPORT_AUDIO_MB = 500  # by default; the report holds the audio of the worst calls that fit

@@ -9,6 +9,7 @@ import turnjudge
 from turnjudge.choices import DEFAULT_ENGINE, AnnotationKind
 from turnjudge.cli import options as o
 from turnjudge.errors import log
+from turnjudge.limits import REPORT_AUDIO_MB
 
 
 def extract(
@@ -55,6 +56,10 @@ def score(
     engine: o.Engine = DEFAULT_ENGINE,
     causal: Annotated[bool, Option("--causal", help="Judge each turn only by what came before it.")] = False,
     annotations: Annotated[AnnotationKind | None, Option(help="Also write files that open beside the audio.")] = None,
+    private: Annotated[bool, Option("--private", help="Leave audio and words out of the report and tables.")] = False,
+    audio_mb: Annotated[
+        float, Option(min=0, help="The report holds the worst calls' audio, up to this many megabytes.")
+    ] = REPORT_AUDIO_MB,
     jobs: o.Jobs = None,
 ) -> None:
     """Judge every customer turn and every call, and write the tables and the report."""
@@ -70,6 +75,8 @@ def score(
         engine=engine,
         causal=causal,
         annotations=annotations,
+        private=private,
+        audio_mb=audio_mb,
         jobs=jobs,
         output=output,
     )

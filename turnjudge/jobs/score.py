@@ -1,6 +1,7 @@
 """`score`: judge every customer turn and every call."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from itertools import pairwise
 from pathlib import Path
 from typing import cast
@@ -18,8 +19,11 @@ from turnjudge.choices import DEFAULT_ENGINE, AnnotationKind, EngineName
 from turnjudge.errors import TurnjudgeError, log
 from turnjudge.files import refuse_overwrite
 from turnjudge.jobs.inputs import Place, is_audio, open_table
+from turnjudge.limits import REPORT_AUDIO_MB
 from turnjudge.model.model import Model
 from turnjudge.model.storage import load_model
+from turnjudge.report.privacy import without_words
+from turnjudge.report.writer import ReportWriter
 from turnjudge.scores.fit import check_fit
 from turnjudge.scores.folder import OUTPUTS, Scores, keep_turns
 from turnjudge.scores.tables import score_calls, worst_first
@@ -42,6 +46,8 @@ def score(
     engine: EngineName = DEFAULT_ENGINE,
     causal: bool = False,
     annotations: AnnotationKind | None = None,
+    private: bool = False,
+    audio_mb: float = REPORT_AUDIO_MB,
     jobs: int | None = None,
     output: Place | None = None,
 ) -> Scores:
@@ -64,6 +70,7 @@ def score(
         parts = _table_parts(table)
     if folder:
         refuse_overwrite([folder / name for name in OUTPUTS], inputs)
+    report = folder and ReportWriter(folder, model, private=private, audio_mb=audio_mb, jobs=jobs)
     calls = []
 
     def scored_parts() -> Iterator[pd.DataFrame]:
@@ -72,20 +79,26 @@ def score(
                 check_fit(part if table is None else table, model, name_of(source))
             with threadpool_limits(1):
                 scored, of_calls = score_calls(part, model, causal=causal)
+            if private:
+                scored = without_words(scored)
+            if report:
+                report.add(scored)
             if folder and annotations:
                 write_annotations(scored, folder / "annotations", annotations)
             calls.append(of_calls)
             yield scored
 
-    load_turns = keep_turns(scored_parts(), folder)
-    all_calls = pd.concat(calls, ignore_index=True)
-    failed = sorted({problem["call"] for problem in problems} - set(all_calls["call"]))
-    scores = Scores(worst_first(all_calls, failed), pd.DataFrame(problems, columns=PROBLEM_COLUMNS), load_turns)
-    for problem in problems:
-        log.warning("%s", problem["problem"])
-    if folder:
-        write_table(scores.calls, folder / "calls.csv")
-        write_table(scores.problems, folder / "problems.csv")
+    with report or nullcontext():
+        load_turns = keep_turns(scored_parts(), folder)
+        all_calls = pd.concat(calls, ignore_index=True)
+        failed = sorted({problem["call"] for problem in problems} - set(all_calls["call"]))
+        scores = Scores(worst_first(all_calls, failed), pd.DataFrame(problems, columns=PROBLEM_COLUMNS), load_turns)
+        for problem in problems:
+            log.warning("%s", problem["problem"])
+        if folder and report:
+            report.finish(scores.calls, scores.problems)
+            write_table(scores.calls, folder / "calls.csv")
+            write_table(scores.problems, folder / "problems.csv")
     return scores
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from turnjudge.errors import TurnjudgeError, log
-from turnjudge.recordings.suffixes import AUDIO_SUFFIXES
+from turnjudge.recordings.suffixes import AUDIO_SUFFIXES, REPORT_FOLDER
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,9 @@ def _walk(audio: Path) -> tuple[list[str], int]:
             inner.clear()
             continue
         seen.add(real)
-        inner[:] = sorted(name for name in inner if not name.startswith(".") and name != "$RECYCLE.BIN")
+        inner[:] = sorted(
+            name for name in inner if not name.startswith(".") and name not in ("$RECYCLE.BIN", REPORT_FOLDER)
+        )
         below = "" if Path(folder) == audio else Path(folder).relative_to(audio).as_posix() + "/"
         visible = [below + name for name in files if not name.startswith(".")]
         names += visible

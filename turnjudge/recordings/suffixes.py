@@ -15,3 +15,4 @@ HEADERLESS = {
     **{f".sln{kilohertz}": ("PCM_16", kilohertz * 1000) for kilohertz in (12, 16, 24, 32, 48)},
 }
 AUDIO_SUFFIXES = SOUNDFILE_SUFFIXES | FFMPEG_SUFFIXES | frozenset(HEADERLESS)
+REPORT_FOLDER = "report-turnjudge"  # beside a report; the recordings in it are copies, and never input

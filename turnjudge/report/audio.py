@@ -1,0 +1,80 @@
+"""Copies of the recordings that any browser plays: mono FLAC, worst call first, up to a size."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import soundfile
+import soxr
+
+from turnjudge.errors import TurnjudgeError, log
+from turnjudge.files import whole_file
+from turnjudge.recordings.decode import decode
+from turnjudge.report.folder import PageFiles
+
+_AT_ONCE = 8
+_TELEPHONE_BITS = ~np.int16(3)  # G.711 resolves 14 bits; the other two would make each copy a third larger
+
+
+@dataclass
+class Copies:
+    names: dict[str, str] = field(default_factory=dict)  # by recording
+    size: int = 0  # bytes
+    limited: bool = False  # whether recordings were left out to stay within the limit
+
+
+def copy_recordings(recordings: Sequence[str], files: PageFiles, rate: int, limit: float, jobs: int | None) -> Copies:
+    """Copy the recordings in order until the next would pass `limit` bytes. Copies that are there are kept."""
+    copies, problems = Copies(limited=bool(recordings) and not limit), list[str]()
+
+    def copy(recording: str) -> Path | None:
+        try:
+            return _copy_of(Path(recording), files, rate)
+        except TurnjudgeError as error:
+            problems.append(str(error))
+        except OSError as error:
+            problems.append(f"{recording}: cannot be read ({error.strerror}).")
+        return None
+
+    def in_order() -> Iterator[tuple[str, Path | None]]:
+        with ThreadPoolExecutor(jobs) as threads:
+            for first in range(0, len(recordings) if limit else 0, _AT_ONCE):
+                some = recordings[first : first + _AT_ONCE]
+                yield from list(zip(some, threads.map(copy, some), strict=True))
+
+    for recording, path in in_order():
+        if path:
+            if copies.size + (size := path.stat().st_size) > limit:
+                copies.limited = True
+                break
+            copies.names[recording], copies.size = path.name, copies.size + size
+    if problems:
+        log.warning("The report cannot play %d recordings. %s", len(problems), min(problems))
+    return copies
+
+
+def _copy_of(recording: Path, files: PageFiles, rate: int) -> Path:
+    state = recording.stat()
+    path = files.audio_path(ascii((str(recording), state.st_size, state.st_mtime_ns, state.st_ctime_ns, rate)))
+    if not path.is_file():
+        with whole_file(path) as scratch:
+            try:
+                with soundfile.SoundFile(scratch, "w", rate, 1, "PCM_16", compression_level=0) as copy:
+                    for block in _mono_blocks(recording, rate):
+                        copy.write((block.clip(-1, 1) * 32767).astype(np.int16) & _TELEPHONE_BITS)
+            except soundfile.LibsndfileError as error:
+                raise OSError(error.error_string) from None
+    return path
+
+
+def _mono_blocks(recording: Path, rate: int) -> Iterator[np.ndarray]:
+    """Both sides together, as they are only listened to."""
+    with decode(recording) as stream:
+        mix = np.full(stream.channels, 1 / stream.channels, np.float32)
+        resampler = None if stream.rate == rate else soxr.ResampleStream(stream.rate, rate, 1)
+        for block in stream.blocks:
+            yield resampler.resample_chunk(block @ mix) if resampler else block @ mix
+        if resampler:
+            yield resampler.resample_chunk(np.empty(0, np.float32), last=True)

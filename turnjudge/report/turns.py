@@ -1,0 +1,74 @@
+"""What the page needs to know of some whole calls: their turns, and a line about each call."""
+
+import numpy as np
+import pandas as pd
+
+from turnjudge.turns.timing import timeline, timing_events, waits
+
+CURVE_POINTS = 24
+_LEVELS = np.array(list("0123456789abcdefghijklmnopqrstuvwxyz"))
+
+
+def page_turns(scored: pd.DataFrame) -> pd.DataFrame:
+    """A row a turn, with the same columns whatever the table had. Times are on the call's clock."""
+    given = scored.reindex(columns=["file", "file_offset", "text", "act", "rating"])
+    times, calls = timeline(scored), scored["call"]
+    file = given["file"].astype("str")
+    is_new_file = file.notna() & ~pd.concat([calls, file], axis=1).duplicated()
+    return pd.DataFrame(
+        {
+            "call": calls,
+            "file": file,
+            "aligned": times["aligned"],
+            "customer": (scored["role"] == "customer").astype(int),
+            "start": times["start"],
+            "end": times["end"],
+            "offset": given["file_offset"],
+            "recording": (is_new_file.groupby(calls, sort=False).cumsum() - 1)
+            .groupby([calls, file], sort=False)
+            .transform("first")
+            .astype("Int64"),
+            "wait": waits(scored),
+            "event": timing_events(scored).replace("ordinary turn", None),
+            "p": scored["p_dissatisfied"],
+            "rating": scored["predicted_rating"],
+            "flagged": (scored["judgment"] == "dissatisfied").astype(int),
+            "evidence": scored["evidence"],
+            "status": scored["status"].replace("ok", None),
+            "given": given["rating"],
+            "act": given["act"].astype("str"),
+            "text": given["text"].astype("str"),
+        }
+    )
+
+
+def turns_script(turns: pd.DataFrame) -> bytes:
+    """A script that hands the turns to the page, a list for each column that holds anything."""
+    shown = turns.drop(columns=["call", "file", "aligned"]).dropna(axis="columns", how="all")
+    lists = (f'"{name}":{values.to_json(orient="values", double_precision=3)}' for name, values in shown.items())
+    return f"document.currentScript.turns={{{','.join(lists)}}};\n".encode()
+
+
+def call_lines(turns: pd.DataFrame) -> pd.DataFrame:
+    """Per call: where its rows lie among `turns`, its length, its recordings and its small curve."""
+    by_call = turns.assign(row=np.arange(len(turns))).groupby("call", sort=False)
+    lines = by_call.agg(first=("row", "first"), count=("row", "size"), length=("end", "max"), timed=("aligned", "all"))
+    recordings: dict[str, list[str]] = {}
+    for call, file in turns[["call", "file"]].dropna().drop_duplicates().itertuples(index=False):
+        recordings.setdefault(call, []).append(file)
+    judged = turns[turns["p"].notna()]
+    p = judged["p"].to_numpy(float)
+    curves = {call: _curve(p[rows]) for call, rows in judged.groupby("call", sort=False).indices.items()}
+    return lines.assign(
+        length=lines["length"].where(lines["timed"]),
+        timed=lines["timed"].astype(int),
+        recordings=[recordings.get(call, []) for call in lines.index],
+        curve=[curves.get(call, "") for call in lines.index],
+    )
+
+
+def _curve(p: np.ndarray) -> str:
+    """A base-36 digit a turn. In a long call a digit stands for the worst of several turns, so that no dip is lost."""
+    if len(p) > CURVE_POINTS:
+        p = np.maximum.reduceat(p, np.arange(CURVE_POINTS) * len(p) // CURVE_POINTS)
+    return "".join(_LEVELS[np.rint(p * (len(_LEVELS) - 1)).astype(int)])

@@ -1,0 +1,134 @@
+"""Writing `report.html` and the files that it loads, while calls are still being scored."""
+
+from dataclasses import asdict
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Self
+
+import pandas as pd
+
+from turnjudge.errors import TurnjudgeError
+from turnjudge.files import whole_file
+from turnjudge.limits import REPORT_AUDIO_MB
+from turnjudge.model.model import Model
+from turnjudge.recordings.suffixes import REPORT_FOLDER
+from turnjudge.report.audio import Copies, copy_recordings
+from turnjudge.report.columns import CallColumns, page_columns
+from turnjudge.report.folder import PageFiles
+from turnjudge.report.page import SIGNATURE, render
+from turnjudge.report.precursors import Precursors
+from turnjudge.report.privacy import without_words
+from turnjudge.report.turns import call_lines, page_turns, turns_script
+
+_FIGURES = {
+    "predicted_call_rating": "rating",
+    "p_dissatisfied": "p",
+    "dissatisfied_share": "share",
+    "turning_point": "turningPoint",
+    "turning_turn": "turningTurn",
+    "customer_talk": "customerTalk",
+    "agent_talk": "agentTalk",
+    **{name: name for name in ("silence", "overlap", "interruptions", "length", "timed")},
+    **{name: name for name in ("curve", "part", "first", "count")},
+}
+
+
+class ReportWriter:
+    """Call `add` for each part of whole calls, then `finish`. The page appears when the `with` block ends well.
+
+    Until then, and after any failure, an earlier report in the folder stays as it was. `private` leaves out audio and
+    words; otherwise the worst calls' audio is copied, up to `audio_mb` megabytes, by `jobs` threads.
+    """
+
+    def __init__(
+        self, folder: Path, model: Model, *, private: bool, audio_mb: float = REPORT_AUDIO_MB, jobs: int | None = None
+    ) -> None:
+        self._path, self._model, self._private = folder / "report.html", model, private
+        self._audio_limit, self._jobs = 0 if private else audio_mb * 1e6, jobs
+        _refuse_foreign(self._path)
+        self._files, self._columns, self._precursors = PageFiles(folder), CallColumns(), Precursors()
+        self._lines: list[pd.DataFrame] = []
+        self._parts: list[str] = []
+        self._has_words = False
+        self._copies, self._page = Copies(), b""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, error: object, traceback: TracebackType | None) -> None:
+        if kind or not self._page:
+            self._files.undo()
+            return
+        with whole_file(self._path) as scratch:
+            scratch.write_bytes(self._page)
+        self._files.keep_only({*self._parts, *self._copies.names.values()})
+
+    def add(self, scored: pd.DataFrame) -> None:
+        """Take the scored turns of some whole calls, each call's rows together."""
+        turns = page_turns(without_words(scored) if self._private else scored)
+        self._lines.append(call_lines(turns).assign(part=len(self._parts)))
+        self._parts.append(self._files.keep_script(turns_script(turns)))
+        self._has_words |= bool(turns["text"].notna().any())
+        self._columns.add(scored)
+        self._precursors.add(turns)
+
+    def finish(self, calls: pd.DataFrame, problems: pd.DataFrame) -> None:
+        """Copy the audio and make the page, from the tables of all calls (worst first) and of their problems."""
+        lines = pd.concat(self._lines)
+        known = calls["call"].isin(lines.index)
+        failed, calls = set(calls["call"][~known]), calls[known].join(lines, on="call")
+        recordings = list(dict.fromkeys(file for files in calls["recordings"] for file in files))
+        rate = 16_000 if self._model.band == "wide" else 8_000
+        self._copies = copy_recordings(recordings, self._files, rate, self._audio_limit, self._jobs)
+        audio = [[self._copies.names.get(file) for file in files] for files in calls["recordings"]]
+        own = self._columns.table().reindex(calls["call"])
+        figures = calls[list(_FIGURES)].round(3).rename(columns=_FIGURES)
+        data = {
+            "calls": {
+                **{
+                    name: values.astype(object).where(values.notna(), None).tolist() for name, values in figures.items()
+                },
+                "id": calls["call"].tolist(),
+                "bad": (calls["p_dissatisfied"] > self._model.call_threshold).astype(int).tolist(),
+                "caller": pd.factorize(own["speaker"] if "speaker" in own else own.index)[0].tolist(),
+                "audio": [names if any(names) else None for names in audio],
+            },
+            "columns": page_columns(own, private=self._private),
+            "problems": [
+                {"call": call, "failed": call in failed, "problem": None if self._private else problem}
+                for call, problem in zip(problems["call"], problems["problem"], strict=True)
+            ],
+            "precursors": self._precursors.summary(),
+            "model": _model_facts(self._model),
+            "folder": {
+                "name": REPORT_FOLDER,
+                "parts": self._parts,
+                "private": self._private,
+                "words": self._has_words,
+                "audioBytes": self._copies.size,
+                "audioLimited": self._copies.limited,
+            },
+        }
+        self._page = render("scores.html", data=data)
+
+
+def _model_facts(model: Model) -> dict[str, Any]:
+    of_turns = model.turn_ratings or model.call_ratings
+    of_calls = model.call_ratings or model.turn_ratings
+    return {
+        "learntFrom": model.learnt_from,
+        "quality": model.quality and model.quality.summary,
+        "beatsChance": model.quality is None or model.quality.beats_chance,
+        "evidence": [name for name, weight in model.fusion.weights.sources.items() if weight],
+        "threshold": model.threshold,
+        "turnRatings": of_turns and asdict(of_turns),
+        "callRatings": of_calls and asdict(of_calls),
+    }
+
+
+def _refuse_foreign(path: Path) -> None:
+    if path.is_file():
+        with path.open("rb") as file:
+            head = file.read(1024)
+        if head and SIGNATURE.encode() not in head:
+            raise TurnjudgeError(f"{path}: was not written by turnjudge. Move it, or choose another place with -o.")
