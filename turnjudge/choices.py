@@ -1,6 +1,6 @@
 """The named values of options. It imports nothing heavy, so that the command line starts at once."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 AnnotationKind = Literal["textgrid", "audacity"]
 BandName = Literal["telephone", "wide"]
@@ -12,3 +12,4 @@ RecipeName = Literal["combined", "paper"]
 Topology = Literal["anchored", "ergodic0", "ergodic1", "ergodic2", "concat1", "concat2"]
 
 DEFAULT_ENGINE: EngineName = "fast"
+RATING_MODELS = ("random", *get_args(Topology)[1:], "supervised", "constant", "anchored")  # of `hmm-eval`

@@ -2,6 +2,7 @@
 
 LONGEST_CALL_HOURS = 12
 LONGEST_TURN_SECONDS = 600
+MOST_RATING_LEVELS = 21  # for the paper's topologies, which have states for each
 MOST_CHANNELS = 2
 LOWEST_RATE = 4_000
 HIGHEST_RATE = 768_000

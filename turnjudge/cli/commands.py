@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import turnjudge
-from turnjudge.cli import demo, learning, recordings
+from turnjudge.cli import demo, hmm, learning, recordings
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (
@@ -15,6 +15,8 @@ for command in (
     recordings.extract,
     learning.loso_eval,
     learning.rank,
+    hmm.hmm_eval,
+    hmm.show,
 ):
     app.command()(command)
 

@@ -40,10 +40,10 @@ class Evaluation:
             "folds": self.folds,
             "unit": self.unit,
             "evaluated": self.count,
-            "models": _records(self.models),
-            "confusion": _records(self.confusion),
+            "models": records(self.models),
+            "confusion": records(self.confusion),
             "call_ratings": self.call_ratings,
-            "per_group": _records(self.per_group),
+            "per_group": records(self.per_group),
         }
 
     def quality(self) -> Quality:
@@ -174,5 +174,5 @@ def _predictions(lesson: Lesson, predicted: OutOfFold, turns: pd.DataFrame) -> p
     )
 
 
-def _records(table: pd.DataFrame) -> dict[str, dict[str, Any]]:
+def records(table: pd.DataFrame) -> dict[str, dict[str, Any]]:
     return dict(zip(table.index, table.astype(object).where(table.notna(), None).to_dict("records"), strict=True))

@@ -12,10 +12,12 @@ from scipy.special import expit, logit
 
 from turnjudge.arrays import Array, Number, require
 from turnjudge.choices import Topology
+from turnjudge.errors import TurnjudgeError
 from turnjudge.evidence.calibration import link_for_share
 from turnjudge.hmm.acts import ActSequences, parties_of
 from turnjudge.hmm.speaker_hmm import Counts, Sequences, SpeakerHMM, fit_by_em
 from turnjudge.hmm.topologies import COMMON_SLOTS, train_topology
+from turnjudge.limits import MOST_RATING_LEVELS
 
 _STAY = 0.9  # at the start of training, the chance that a level lasts one more position
 _SUREST = 12.0  # log odds; nothing is certain, so no path is ever impossible
@@ -86,6 +88,7 @@ def fit_topology(
     """One of the paper's topologies, trained on the rated calls with the posteriors as extra emissions."""
     rated = ~np.isnan(call_ratings)
     ratings, level, counts = np.unique(whole_levels(call_ratings[rated]), return_inverse=True, return_counts=True)
+    require_few_levels(ratings, "The call ratings")
     shares = np.r_[_shares(ratings, counts, prior), [prior] * COMMON_SLOTS[name]]
     vocabulary = acts.take(rated).vocabulary()
     data = _with_evidence(acts.encode(vocabulary), acts.judged, np.add(*_anchors(logits, shares, prior))).take(rated)
@@ -96,6 +99,14 @@ def fit_topology(
 def whole_levels(ratings: np.ndarray) -> np.ndarray:
     """Ratings rounded to the nearest whole level, halves upwards."""
     return np.floor(ratings + 0.5)
+
+
+def require_few_levels(levels: np.ndarray, what: str) -> None:
+    if len(levels) > MOST_RATING_LEVELS:
+        raise TurnjudgeError(
+            f"{what} take {len(levels)} whole values, and the paper's HMMs have states for each. "
+            f"Divide them down to {MOST_RATING_LEVELS} levels or fewer."
+        )
 
 
 def _shares(ratings: np.ndarray, counts: np.ndarray, prior: float) -> np.ndarray:

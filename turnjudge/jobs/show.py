@@ -1,0 +1,29 @@
+"""`show_model`: what a trained model has learnt about states and acts."""
+
+from pathlib import Path
+
+from turnjudge.errors import TurnjudgeError
+from turnjudge.files import refuse_overwrite
+from turnjudge.jobs.inputs import Place
+from turnjudge.model.model import Model
+from turnjudge.model.storage import load_model
+from turnjudge.view.tables import ModelView, view_of
+
+PICTURE_FORMATS = (".svg", ".png", ".pdf")
+
+
+def show_model(model: Model | Place = "model.json", *, picture: Place | None = None) -> ModelView:
+    """The states, likeliest acts and main transitions of a model or its file, and the acts of unhappy callers.
+
+    With `picture`, they are also drawn to that .svg, .png or .pdf file.
+    """
+    if picture is not None:
+        if Path(picture).suffix.lower() not in PICTURE_FORMATS:
+            raise TurnjudgeError(f"{picture}: is not a picture's name. End it in {', '.join(PICTURE_FORMATS)}.")
+        refuse_overwrite([Path(picture)], [model])
+    view = view_of(model if isinstance(model, Model) else load_model(model))
+    if picture is not None:
+        from turnjudge.view.picture import save_picture  # matplotlib is slow to import
+
+        save_picture(view, Path(picture))
+    return view
