@@ -11,5 +11,6 @@ LearnFrom = Literal["turns", "calls", "both"]
 RecipeName = Literal["combined", "paper"]
 Topology = Literal["anchored", "ergodic0", "ergodic1", "ergodic2", "concat1", "concat2"]
 
+DEFAULT_ENCODER = "openai/whisper-base"
 DEFAULT_ENGINE: EngineName = "fast"
 RATING_MODELS = ("random", *get_args(Topology)[1:], "supervised", "constant", "anchored")  # of `hmm-eval`

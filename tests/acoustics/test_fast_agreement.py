@@ -122,7 +122,7 @@ def test_every_short_clip_has_values_or_a_status(band):
 @each_band
 def test_mel_filters_are_librosas(band):
     wanted = librosa.filters.mel(sr=band.rate, n_fft=band.fft_size, n_mels=MEL_BANDS)
-    np.testing.assert_allclose(mel_filters(band), wanted, rtol=1e-6, atol=1e-12)
+    np.testing.assert_allclose(mel_filters(band.rate, band.fft_size), wanted, rtol=1e-6, atol=1e-12)
 
 
 @pytest.mark.parametrize("length", [801, 2096, 2097, 5000, 20011, 1_100_000])

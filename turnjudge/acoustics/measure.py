@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
+from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 
@@ -10,7 +12,8 @@ from turnjudge.acoustics import extended, paper
 from turnjudge.acoustics.bands import BANDS, Band
 from turnjudge.acoustics.contours import Contours
 from turnjudge.acoustics.silence import find_gaps, without_gaps
-from turnjudge.choices import DEFAULT_ENGINE, BandName, EngineName, FeatureSetName
+from turnjudge.choices import DEFAULT_ENCODER, DEFAULT_ENGINE, BandName, EngineName, FeatureSetName
+from turnjudge.errors import TurnjudgeError
 
 OK = "ok"
 SILENT = "silent"
@@ -25,13 +28,28 @@ class Settings:
     engine: EngineName = DEFAULT_ENGINE
     encoder: str = ""  # of the neural set: a model's name or folder
 
+    def __post_init__(self) -> None:
+        if self.features == "neural":  # a missing encoder stops the batch before it starts, not each call
+            _neural().names(self.encoder)
+
     @property
     def rate(self) -> int:
         return BANDS[self.band].rate
 
     @property
     def names(self) -> tuple[str, ...]:
-        return paper.NAMES if self.features == "paper" else paper.NAMES + extended.NAMES
+        if self.features == "paper":
+            return paper.NAMES
+        return paper.NAMES + extended.NAMES + (_neural().names(self.encoder) if self.features == "neural" else ())
+
+
+def encoder_name(features: str, given: str | None) -> str:
+    """What tables and models record. A folder's path is made absolute, so that it never passes for a name."""
+    if features != "neural":
+        if given:
+            raise TurnjudgeError(f"--encoder has no use with --features {features}. Add --features neural.")
+        return ""
+    return str(Path(given).resolve()) if given and Path(given).is_dir() else str(given or DEFAULT_ENCODER)
 
 
 def measure_turn(samples: np.ndarray, settings: Settings, excluded: np.ndarray | None = None) -> tuple[np.ndarray, str]:
@@ -52,6 +70,8 @@ def measure_turn(samples: np.ndarray, settings: Settings, excluded: np.ndarray |
     parts = [paper.paper_features(contours, duration)]
     if settings.features != "paper":
         parts.append(extended.extended_features(contours))
+    if settings.features == "neural":
+        parts.append(_neural().neural_features(samples, band.rate, gaps, settings.encoder))
     return np.concatenate(parts), _status(contours)
 
 
@@ -63,6 +83,10 @@ def _union(spans: np.ndarray) -> np.ndarray:
 
 def _engine(name: EngineName) -> Callable[[np.ndarray, Band], Contours]:
     return import_module(f"turnjudge.acoustics.{name}").analyse
+
+
+def _neural() -> ModuleType:
+    return import_module("turnjudge.acoustics.neural")  # the other sets never pay for its imports
 
 
 def _status(contours: Contours) -> str:

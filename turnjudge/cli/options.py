@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
-from turnjudge.choices import BandChoice, EngineName, FeatureSetName, LearnFrom, Topology
+from turnjudge.choices import DEFAULT_ENCODER, BandChoice, EngineName, FeatureSetName, LearnFrom, Topology
 
 TABLE = Path("features/turns.csv")
 MODEL = Path("model.json")
@@ -37,7 +37,11 @@ Features = Annotated[FeatureSetName, Option(help="Which features to measure.", r
 Engine = Annotated[EngineName, Option(help="What computes the contours.", rich_help_panel=_AUDIO)]
 Encoder = Annotated[
     str | None,
-    Option(metavar="NAME", help="For --features neural: a model's name or folder.", rich_help_panel=_AUDIO),
+    Option(
+        metavar="NAME",
+        help=f"For --features neural: a Whisper model's name or folder. Default: {DEFAULT_ENCODER}.",
+        rich_help_panel=_AUDIO,
+    ),
 ]
 Jobs = Annotated[int | None, Option(min=1, help="Worker processes. Default: all usable cores.")]
 Columns = Annotated[

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from turnjudge.acoustics.measure import Settings
+from turnjudge.acoustics.measure import Settings, encoder_name
 from turnjudge.batch.assemble import PROBLEM_COLUMNS, problem_rows, turn_rows
 from turnjudge.batch.progress import with_progress
 from turnjudge.batch.task import Measured
@@ -43,7 +43,7 @@ def extract(
     if output is not None:
         check_format(output)
         refuse_overwrite([Path(output), Path(output).with_name("problems.csv")], plan.inputs)
-    settings = Settings("wide" if band == "auto" else band, features, engine)
+    settings = Settings("wide" if band == "auto" else band, features, engine, encoder_name(features, encoder))
     results = _measure(plan, settings, jobs, give_up_on_narrow=band == "auto")
     if results is None:
         settings = replace(settings, band="telephone")

@@ -32,12 +32,12 @@ def measure_spectra(samples: np.ndarray, band: Band) -> tuple[Contour, Contour]:
     return Contour(times, power[:, :count].T), Contour(times, mfcc[:, :count].T)
 
 
-def mel_filters(band: Band) -> np.ndarray:
-    """(MEL_BANDS, bins) triangles of equal area, evenly spaced in mels up to half the sample rate."""
-    mels = np.linspace(0, KNEE_MELS + math.log(band.rate / 2 / KNEE_HERTZ) / LOG_STEP, MEL_BANDS + 2)[:, None]
+def mel_filters(rate: int, fft_size: int, bands: int = MEL_BANDS) -> np.ndarray:
+    """(bands, bins) triangles of equal area, evenly spaced in mels up to half the sample rate."""
+    mels = np.linspace(0, KNEE_MELS + math.log(rate / 2 / KNEE_HERTZ) / LOG_STEP, bands + 2)[:, None]
     corners = KNEE_HERTZ * np.where(mels < KNEE_MELS, mels / KNEE_MELS, np.exp(LOG_STEP * (mels - KNEE_MELS)))
     low, peak, high = corners[:-2], corners[1:-1], corners[2:]
-    hertz = np.linspace(0, band.rate / 2, band.fft_size // 2 + 1)
+    hertz = np.linspace(0, rate / 2, fft_size // 2 + 1)
     triangles = np.minimum((hertz - low) / (peak - low), (high - hertz) / (high - peak)).clip(min=0)
     return (triangles * 2 / (high - low)).astype(np.float32)
 
@@ -45,7 +45,7 @@ def mel_filters(band: Band) -> np.ndarray:
 @cache
 def _tables(band: Band) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The Hann window, the mel filters, and the range of bins that each filter covers."""
-    filters = mel_filters(band)
+    filters = mel_filters(band.rate, band.fft_size)
     covered = np.array([np.flatnonzero(weights)[[0, -1]] for weights in filters])
     return np.hanning(band.fft_size + 1)[:-1].astype(np.float32), filters, covered
 

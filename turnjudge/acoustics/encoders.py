@@ -1,0 +1,117 @@
+"""Finding a Whisper model by name or in a folder, and reading its encoder's weights.
+
+Only `config.json` and `model.safetensors` are ever fetched or read. Both are plain data, so a name in a model file
+cannot make anything run.
+"""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from pydantic import BaseModel, Field, ValidationError
+
+from turnjudge.choices import DEFAULT_ENCODER
+from turnjudge.errors import TurnjudgeError, log
+
+_CONFIG, _WEIGHTS = "config.json", "model.safetensors"
+_CURE = f"Give --encoder a Whisper model such as {DEFAULT_ENCODER}, or a folder with its {_CONFIG} and {_WEIGHTS}."
+
+
+class Architecture(BaseModel, frozen=True):
+    """What matters of a `config.json`."""
+
+    model_type: Literal["whisper"]
+    d_model: int = Field(gt=0)
+    encoder_layers: int = Field(ge=2, le=1000)
+    encoder_attention_heads: int = Field(gt=0)
+    encoder_ffn_dim: int
+    num_mel_bins: int
+    max_source_positions: int = Field(ge=500)
+    activation_function: Literal["gelu"] = "gelu"
+
+    @property
+    def depth(self) -> int:
+        """The layers that are run. The upper half turns to the words, and tells less of how they were said."""
+        return self.encoder_layers // 2
+
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        """Of the weights that are needed, by name."""
+        width, inner = self.d_model, self.encoder_ffn_dim
+        layer: dict[str, tuple[int, ...]] = {
+            **{f"self_attn.{part}_proj": (width, width) for part in ("q", "k", "v", "out")},
+            "self_attn_layer_norm": (width,), "final_layer_norm": (width,),
+            "fc1": (inner, width), "fc2": (width, inner),
+        }
+        modules: dict[str, tuple[int, ...]] = {"conv1": (width, self.num_mel_bins, 3), "conv2": (width, width, 3)}
+        modules |= {f"layers.{n}.{name}": shape for n in range(self.depth) for name, shape in layer.items()}
+        biases = {f"{name}.bias": shape[:1] for name, shape in modules.items() if not name.endswith("k_proj")}
+        modules["embed_positions"] = (self.max_source_positions, width)
+        return {f"{name}.weight": shape for name, shape in modules.items()} | biases
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """A checked model on disk. Its weights are read only by the processes that measure."""
+
+    architecture: Architecture
+    file: Path
+    prefix: str  # of the encoder's tensors
+
+    def weights(self) -> dict[str, np.ndarray]:
+        from safetensors import safe_open
+
+        with safe_open(self.file, "numpy") as tensors:
+            names = self.architecture.shapes()
+            return {name: tensors.get_tensor(self.prefix + name).astype(np.float32) for name in names}
+
+
+@lru_cache(maxsize=4)
+def open_encoder(name: str) -> Encoder:
+    """Fetch the model if it is not yet on disk, and check it without reading its weights."""
+    if not (find_spec("safetensors") and find_spec("huggingface_hub")):
+        raise TurnjudgeError('The neural features need an extra. In turnjudge\'s folder: pip install ".[neural]"')
+    if not name:
+        raise TurnjudgeError(
+            "The model's table did not say which encoder made its neural features. "
+            "Score a table like it, or train again on one with an `encoder` column."
+        )
+    from safetensors import SafetensorError, safe_open
+
+    try:
+        architecture = Architecture.model_validate_json(_locate(name, _CONFIG).read_bytes())
+        file = _locate(name, _WEIGHTS)
+        with safe_open(file, "numpy") as tensors:
+            slices = {key: tensors.get_slice(key) for key in tensors.keys()}  # noqa: SIM118 - it is no mapping
+            found = {key: tuple(part.get_shape()) for key, part in slices.items() if part.get_dtype() in ("F32", "F16")}
+    except ValidationError as error:
+        first = error.errors(include_input=False)[0]
+        place = ".".join(map(str, first["loc"])) or "the file"
+        raise TurnjudgeError(f"{name}: is no Whisper model ({_CONFIG}, {place}: {first['msg']}). {_CURE}") from None
+    except (OSError, SafetensorError) as error:
+        raise TurnjudgeError(f"{name}: the encoder cannot be read ({error}). {_CURE}") from None
+    prefix = "encoder." if "encoder.conv1.weight" in slices else "model.encoder."
+    lacking = [key for key, shape in architecture.shapes().items() if found.get(prefix + key) != shape]
+    if lacking or architecture.d_model % architecture.encoder_attention_heads:
+        raise TurnjudgeError(
+            f"{name}: its weights are not the float32 or float16 ones that {_CONFIG} describes. {_CURE}"
+        )
+    return Encoder(architecture, file, prefix)
+
+
+def _locate(name: str, file: str) -> Path:
+    """Once a file is in the cache, the network is never used again."""
+    if Path(name).is_absolute():
+        return Path(name, file)
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    try:
+        if isinstance(cached := try_to_load_from_cache(name, file), str):
+            return Path(cached)
+        log.info("Fetching %s of the encoder %s, once.", file, name)
+        return Path(hf_hub_download(name, file))
+    except Exception as error:  # the hub's client passes on the errors of whichever HTTP library it uses
+        reason = f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}"
+        raise TurnjudgeError(f"{name}: is no folder, and its {file} could not be fetched ({reason}). {_CURE}") from None
