@@ -36,10 +36,10 @@ def turn_rows(results: Sequence[Measured], plan: Plan, settings: Settings) -> pd
     if settings.encoder:
         added["encoder"] = settings.encoder
     if plan.turns is not None:
-        given = plan.turns[plan.turns["call"].isin(rows["call"].unique())].reset_index(drop=True)
+        given = plan.turns.iloc[[row for result in results for row in plan.rows[result.call.id]]].reset_index(drop=True)
         rows = pd.concat([rows, given.drop(columns=[*rows.columns, *added, *settings.names], errors="ignore")], axis=1)
     if plan.ratings is not None:
-        rows = with_ratings(rows, plan.ratings)
+        rows = with_ratings(rows, plan.ratings.reindex(rows["call"].unique()))
     values = np.concatenate([result.features for result in results] or [np.empty((0, len(settings.names)))])
     return pd.concat([rows.assign(**added), pd.DataFrame(values, columns=list(settings.names))], axis=1)
 

@@ -3,7 +3,6 @@
 import math
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 import numpy as np
 
@@ -11,7 +10,8 @@ from turnjudge.acoustics.measure import SILENT, Settings, measure_turn
 from turnjudge.errors import TurnjudgeError
 from turnjudge.limits import LONGEST_TURN_SECONDS
 from turnjudge.recordings.bandwidth import is_narrow
-from turnjudge.recordings.recording import Recording, Shelf, Track
+from turnjudge.recordings.places import File, ReadError
+from turnjudge.recordings.recording import Progress, Recording, Shelf, Track, unheeded
 from turnjudge.turns.call import SIDES, Call, Turn
 from turnjudge.turns.locate import locate_turns
 
@@ -29,25 +29,40 @@ class Measured:
     statuses: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     narrow: bool = False  # it failed because the wide band was asked of telephone audio
+    passing: bool = False  # it failed for a reason that may be gone on the next run
 
 
 class _NarrowAudio(TurnjudgeError):
     pass
 
 
+class _MeasuringError(TurnjudgeError):
+    """A fault of the installation, such as an encoder that does not load."""
+
+
 class _BadTurn(TurnjudgeError):
     """Spoils one turn and leaves the rest of its call usable."""
 
 
-def measure_call(call: Call, settings: Settings) -> Measured:
+def measure_call(call: Call, settings: Settings, on_progress: Progress = unheeded) -> Measured:
     """Never raises on bad input: what went wrong is in the result's `problems`."""
     try:
-        with closing(Shelf(settings.rate)) as shelf:
+        with closing(Shelf(settings.rate, on_progress)) as shelf:
             return _measure(call, settings, shelf)
     except TurnjudgeError as error:
-        return Measured(call, problems=[str(error)], narrow=isinstance(error, _NarrowAudio))
+        return Measured(call, problems=[str(error)], narrow=isinstance(error, _NarrowAudio), passing=_may_pass(error))
     except Exception as error:  # one bad recording never stops a batch
-        return Measured(call, problems=[f"{call.file}: could not be measured ({type(error).__name__}: {error})."])
+        return unmeasured(call, f"{type(error).__name__}: {error}")
+
+
+def unmeasured(call: Call, reason: str) -> Measured:
+    """The result of a call that failed for no known fault of its own."""
+    problem = f"{call.file or call.id}: could not be measured ({reason}). The next run tries it again."
+    return Measured(call, problems=[problem], passing=True)
+
+
+def _may_pass(error: TurnjudgeError) -> bool:
+    return isinstance(error, ReadError | _MeasuringError) or isinstance(error.__context__, OSError | ImportError)
 
 
 def _measure(call: Call, settings: Settings, shelf: Shelf) -> Measured:
@@ -68,7 +83,11 @@ def _measure(call: Call, settings: Settings, shelf: Shelf) -> Measured:
                 known_wide.add(track)
             turns[number] = turn = _within(turn, recording)
             overlaps = _overlaps(turn, recording, agents)
-            values, status = measure_turn(track.cut(turn.start, turn.end), settings, overlaps)
+            shelf.on_progress(turn.end - turn.start)
+            try:
+                values, status = measure_turn(track.cut(turn.start, turn.end), settings, overlaps)
+            except TurnjudgeError as error:
+                raise _MeasuringError(str(error)) from None
             result.features[number] = values
             result.statuses[number] = OVERLAPPED if status == SILENT and overlaps is not None else status
         except _BadTurn as error:
@@ -81,9 +100,9 @@ def _measure(call: Call, settings: Settings, shelf: Shelf) -> Measured:
     return result
 
 
-def _agents_speech(turns: list[Turn]) -> dict[tuple[Path | None, str], np.ndarray]:
+def _agents_speech(turns: list[Turn]) -> dict[tuple[File | None, str], np.ndarray]:
     """When agents speak, by file and channel."""
-    speech: dict[tuple[Path | None, str], list[tuple[float, float]]] = {}
+    speech: dict[tuple[File | None, str], list[tuple[float, float]]] = {}
     # A row without a file lies in the call's one recording, but not among files that are an utterance each.
     files = {turn.file for turn in turns if turn.file}
     home = files.pop() if len(files) == 1 and all(turn.end >= turn.start for turn in turns if turn.file) else None
@@ -93,7 +112,7 @@ def _agents_speech(turns: list[Turn]) -> dict[tuple[Path | None, str], np.ndarra
     return {place: np.array(spans) for place, spans in speech.items()}
 
 
-def _overlaps(turn: Turn, recording: Recording, agents: dict[tuple[Path | None, str], np.ndarray]) -> np.ndarray | None:
+def _overlaps(turn: Turn, recording: Recording, agents: dict[tuple[File | None, str], np.ndarray]) -> np.ndarray | None:
     """When an agent speaks on the same track, in seconds from the turn's start."""
     channels = ("", *SIDES) if recording.is_mono else (turn.channel,)
     heard = [agents[turn.file, channel] for channel in channels if (turn.file, channel) in agents]

@@ -1,14 +1,16 @@
 """Decoding an audio file into blocks of samples."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import soundfile
 
 from turnjudge.errors import TurnjudgeError
+from turnjudge.recordings.places import File, downloaded
 from turnjudge.recordings.stream import BLOCK_FRAMES, Stream, truncated
 from turnjudge.recordings.suffixes import FFMPEG_SUFFIXES, HEADERLESS
 
@@ -22,37 +24,40 @@ _FRAMES_UNKNOWN = 2**62
 
 
 @contextmanager
-def decode(path: Path) -> Iterator[Stream]:
+def decode(path: File, on_download: Callable[[], object] = lambda: None) -> Iterator[Stream]:
     """Open `path` for one pass from start to end. All reading of audio goes through here."""
-    if not path.is_file():
-        raise TurnjudgeError(f"{path}: no such file. Paths in a table are relative to that table.")
     try:
-        if file := _open(path):
-            with file:
-                if _is_cut_short(path, file):
-                    raise truncated(path, file.frames / file.samplerate)
-                yield Stream(file.samplerate, file.channels, file.frames / file.samplerate, _blocks(path, file))
-        else:
-            from turnjudge.recordings.ffmpeg import decode_with_ffmpeg
+        if isinstance(path, Path) and not path.is_file():
+            raise TurnjudgeError(f"{path}: no such file. Paths in a table are relative to that table.")
+        with path.open("rb") if isinstance(path, Path) else downloaded(path, on_download) as content:
+            head = content.read(1024)
+            content.seek(0)
+            if file := _open(path, content, head):
+                with file:
+                    if _is_cut_short(file, head):
+                        raise truncated(path, file.frames / file.samplerate)
+                    yield Stream(file.samplerate, file.channels, file.frames / file.samplerate, _blocks(path, file))
+            else:
+                from turnjudge.recordings.ffmpeg import decode_with_ffmpeg
 
-            with decode_with_ffmpeg(path) as stream:
-                yield stream
+                with decode_with_ffmpeg(path, content) as stream:
+                    yield stream
     except OSError as error:
         raise TurnjudgeError(f"{path}: cannot be read ({error.strerror or error}). Check the file and disk.") from None
 
 
-def _open(path: Path) -> soundfile.SoundFile | None:
+def _open(path: File, content: BinaryIO, head: bytes) -> soundfile.SoundFile | None:
     """The file opened by libsndfile, which is the quicker; None if it is one for FFmpeg."""
-    suffix = path.suffix.lower()
-    if not path.stat().st_size:
+    suffix, source = path.suffix.lower(), path if isinstance(path, Path) else content
+    if not head:
         raise TurnjudgeError(f"{path}: is empty, so it holds no audio. Export it again.")
     if suffix in FFMPEG_SUFFIXES:
         return None
     try:
-        if suffix in HEADERLESS and not _head(path).startswith(b"RIFF"):
+        if suffix in HEADERLESS and not head.startswith(b"RIFF"):
             coding, rate = HEADERLESS[suffix]
-            return soundfile.SoundFile(path, "r", rate, 1, coding, "LITTLE" if coding == "PCM_16" else None, "RAW")
-        file = soundfile.SoundFile(path)
+            return soundfile.SoundFile(source, "r", rate, 1, coding, "LITTLE" if coding == "PCM_16" else None, "RAW")
+        file = soundfile.SoundFile(source, "r")
     except (soundfile.LibsndfileError, UnicodeError):
         return None
     if 0 < file.frames < _FRAMES_UNKNOWN and file.format != "MP3":
@@ -61,14 +66,9 @@ def _open(path: Path) -> soundfile.SoundFile | None:
     return None
 
 
-def _head(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(1024)
-
-
-def _is_cut_short(path: Path, file: soundfile.SoundFile) -> bool:
+def _is_cut_short(file: soundfile.SoundFile, head: bytes) -> bool:
     if file.format == "NIST":
-        count = _SPHERE_COUNT.search(_head(path))
+        count = _SPHERE_COUNT.search(head)
         return bool(count and int(count[1]) > file.frames * file.channels)
     notes = file.extra_info
     sizes = [(int(stated), int(found)) for stated, found in _SHORT_CHUNK.findall(notes)]
@@ -77,7 +77,7 @@ def _is_cut_short(path: Path, file: soundfile.SoundFile) -> bool:
     )
 
 
-def _blocks(path: Path, file: soundfile.SoundFile) -> Iterator[np.ndarray]:
+def _blocks(path: File, file: soundfile.SoundFile) -> Iterator[np.ndarray]:
     done = 0
     while done < file.frames:
         try:

@@ -3,10 +3,11 @@
 import os
 import unicodedata
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from turnjudge.errors import TurnjudgeError, log
+from turnjudge.recordings.places import File, Url, list_remote
 from turnjudge.recordings.suffixes import AUDIO_SUFFIXES, REPORT_FOLDER
 
 
@@ -14,20 +15,40 @@ from turnjudge.recordings.suffixes import AUDIO_SUFFIXES, REPORT_FOLDER
 class Listing:
     """What a folder holds. The keys are paths below it, as `printable` gives them."""
 
-    folder: Path
-    recordings: dict[str, Path]  # by call id, in order: the path without its extension, unless two share that
+    folder: File
+    recordings: dict[str, File]  # by call id, in order: the path without its extension, unless two share that
     others: dict[str, str]  # the names of the other files, as they are on disk
     hidden: int  # files such as `._call.wav`, which macOS leaves beside the real ones
+    one_file: bool = False  # a single recording was asked for
+    stamps: dict[File, str] = field(default_factory=dict)  # of remote files, as their listing gave them
 
 
-def list_files(audio: Path) -> Listing:
+def list_files(audio: File) -> Listing:
     """The recordings in `audio` and the files around them. One recording comes with the others of its folder."""
+    if isinstance(audio, Url):
+        return _list_url(audio)
     if audio.is_file():
-        around = [name for name in _names_in(audio.parent) if not name.startswith(".") and not _is_audio(name)]
-        return Listing(audio.parent, {printable(audio.stem): audio}, {printable(name): name for name in around}, 0)
+        return _one_recording(audio, _names_in(audio.parent))
     if not audio.is_dir():
         raise TurnjudgeError(f"{audio}: no such file or folder. Give a recording or a folder of recordings.")
-    names, hidden = _walk(audio)
+    return _folder(audio, *_walk(audio))
+
+
+def _list_url(audio: Url) -> Listing:
+    one_file, stamps = list_remote(audio)
+    entered = [name for name in stamps if all(map(_is_entered, name.split("/")[:-1]))]
+    names = [name for name in entered if not name.rpartition("/")[2].startswith(".")]
+    listing = _one_recording(audio, sorted(names)) if one_file else _folder(audio, names, len(entered) - len(names))
+    listing.stamps.update((listing.folder / name, stamps[name]) for name in names)
+    return listing
+
+
+def _one_recording(audio: File, beside: list[str]) -> Listing:
+    others = {printable(name): name for name in beside if not name.startswith(".") and not _is_audio(name)}
+    return Listing(audio.parent, {printable(audio.stem): audio}, others, 0, one_file=True)
+
+
+def _folder(audio: File, names: list[str], hidden: int) -> Listing:
     found = {printable(name): name for name in names if _is_audio(name)}
     if not found:
         raise TurnjudgeError(f"{audio}: holds no recordings. These are read: {' '.join(sorted(AUDIO_SUFFIXES))}")
@@ -52,6 +73,10 @@ def _is_audio(name: str) -> bool:
     return name[name.rfind(".") :].lower() in AUDIO_SUFFIXES
 
 
+def _is_entered(folder: str) -> bool:
+    return not folder.startswith(".") and folder not in ("$RECYCLE.BIN", REPORT_FOLDER)
+
+
 def _names_in(folder: Path) -> list[str]:
     try:
         return sorted(os.listdir(folder))  # noqa: PTH208 - names are all that is needed, and much quicker
@@ -71,9 +96,7 @@ def _walk(audio: Path) -> tuple[list[str], int]:
             inner.clear()
             continue
         seen.add(real)
-        inner[:] = sorted(
-            name for name in inner if not name.startswith(".") and name not in ("$RECYCLE.BIN", REPORT_FOLDER)
-        )
+        inner[:] = sorted(filter(_is_entered, inner))
         below = "" if Path(folder) == audio else Path(folder).relative_to(audio).as_posix() + "/"
         visible = [below + name for name in files if not name.startswith(".")]
         names += visible

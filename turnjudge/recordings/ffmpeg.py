@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
-from pathlib import Path
 from typing import BinaryIO
 
 import av
@@ -12,6 +11,7 @@ import numpy as np
 from av.container import InputContainer
 
 from turnjudge.errors import TurnjudgeError
+from turnjudge.recordings.places import File
 from turnjudge.recordings.stream import BLOCK_FRAMES, Stream, truncated
 
 # FFmpeg tells formats by their content, and some of them are playlists that open other files and addresses.
@@ -24,25 +24,25 @@ _SMALLEST_GAP = 0.01  # seconds
 
 
 @contextmanager
-def decode_with_ffmpeg(path: Path) -> Iterator[Stream]:
-    with path.open("rb") as file:
-        states_length = _mp3_states_length(file)
-        try:
-            with av.open(file, "r", container_options=_AUDIO_ONLY, metadata_errors="replace") as container:
-                if len(container.streams.audio) != 1:
-                    raise TurnjudgeError(
-                        f"{path}: has {len(container.streams.audio)} audio tracks. Export one, in mono or stereo."
-                    )
-                seconds = _stated_seconds(container, states_length)
-                frames = _frames(path, container)
-                if (first := next(frames, None)) is None:
-                    raise TurnjudgeError(f"{path}: holds no audio. Export it again.")
-                blocks = _blocks(path, _on_the_clock(container, first, frames), first.rate, seconds)
-                yield Stream(first.rate, first.layout.nb_channels, seconds, blocks)
-        except av.FFmpegError as error:
-            raise TurnjudgeError(
-                f"{path}: cannot be read as audio ({error.strerror}). It may be truncated. Export it again."
-            ) from None
+def decode_with_ffmpeg(path: File, file: BinaryIO) -> Iterator[Stream]:
+    file.seek(0)
+    states_length = _mp3_states_length(file)
+    try:
+        with av.open(file, "r", container_options=_AUDIO_ONLY, metadata_errors="replace") as container:
+            if len(container.streams.audio) != 1:
+                raise TurnjudgeError(
+                    f"{path}: has {len(container.streams.audio)} audio tracks. Export one, in mono or stereo."
+                )
+            seconds = _stated_seconds(container, states_length)
+            frames = _frames(path, container)
+            if (first := next(frames, None)) is None:
+                raise TurnjudgeError(f"{path}: holds no audio. Export it again.")
+            blocks = _blocks(path, _on_the_clock(container, first, frames), first.rate, seconds)
+            yield Stream(first.rate, first.layout.nb_channels, seconds, blocks)
+    except av.FFmpegError as error:
+        raise TurnjudgeError(
+            f"{path}: cannot be read as audio ({error.strerror}). It may be truncated. Export it again."
+        ) from None
 
 
 def _mp3_states_length(file: BinaryIO) -> bool:
@@ -63,7 +63,7 @@ def _stated_seconds(container: InputContainer, mp3_states_length: bool) -> float
     return math.nan
 
 
-def _frames(path: Path, container: InputContainer) -> Iterator[av.AudioFrame]:
+def _frames(path: File, container: InputContainer) -> Iterator[av.AudioFrame]:
     stream, lost, reached = container.streams.audio[0], 0.0, 0.0
     if stream.codec_context is None:
         raise TurnjudgeError(f"{path}: is in a coding that cannot be decoded. Export it as WAV with PCM samples.")
@@ -104,7 +104,7 @@ def _on_the_clock(
             yield converted.to_ndarray()
 
 
-def _blocks(path: Path, pieces: Iterator[np.ndarray], rate: int, seconds: float) -> Iterator[np.ndarray]:
+def _blocks(path: File, pieces: Iterator[np.ndarray], rate: int, seconds: float) -> Iterator[np.ndarray]:
     held: list[np.ndarray] = []
     count = given = 0
     for piece in pieces:

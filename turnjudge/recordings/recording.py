@@ -1,7 +1,6 @@
 """A decoded recording at a chosen rate, with random access and bounded memory."""
 
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterator
 from tempfile import SpooledTemporaryFile
 
 import numpy as np
@@ -10,11 +9,18 @@ import soxr
 from turnjudge.errors import TurnjudgeError
 from turnjudge.limits import HIGHEST_RATE, LONGEST_CALL_HOURS, LOWEST_RATE, MOST_CHANNELS
 from turnjudge.recordings.decode import decode
+from turnjudge.recordings.places import File, ReadError
 from turnjudge.recordings.stream import Stream
 
 HELD_IN_MEMORY = 32 * 2**20  # bytes a channel; longer recordings wait in a temporary file
 _SAMPLE_BYTES = 4
 _EQUAL_CHANNELS = 1e-4  # largest energy of left minus right, as a share of their energy; lossy codecs leave a little
+
+Progress = Callable[[float], object]  # told after each step of work how many seconds of audio the next may cover
+
+
+def unheeded(seconds: float) -> None:
+    pass
 
 
 class Track:
@@ -66,14 +72,14 @@ class Track:
 class Recording:
     """A file's channels, never mixed down. A stereo file with equal channels counts as mono."""
 
-    def __init__(self, path: Path, rate: int) -> None:
+    def __init__(self, path: File, rate: int, on_progress: Progress = unheeded) -> None:
         self.path = path
-        with decode(path) as stream:
+        with decode(path, lambda: on_progress(0)) as stream:
             self.source_rate = stream.rate
             self._check_size(stream.channels, stream.seconds)
             self.tracks = [Track(rate) for _ in range(stream.channels)]
             try:
-                self._fill(stream, rate)
+                self._fill(stream, rate, on_progress)
             except BaseException:
                 self.close()
                 raise
@@ -110,7 +116,7 @@ class Recording:
                 f"{self.path}: is longer than the limit of {LONGEST_CALL_HOURS} hours. Split it into its calls."
             )
 
-    def _fill(self, stream: Stream, rate: int) -> None:
+    def _fill(self, stream: Stream, rate: int, on_progress: Progress) -> None:
         energy = difference = 0.0
         for block in _resampled(stream, rate):
             if not np.isfinite(block).all():
@@ -123,6 +129,7 @@ class Recording:
                 energy += float(np.vdot(channels, channels))
                 difference += float(apart @ apart)
             self._check_size(stream.channels, self.seconds)
+            on_progress(self.seconds)
         if not self.tracks[0].length:
             raise TurnjudgeError(f"{self.path}: holds no audio. Export it again.")
         if not self.is_mono and difference < _EQUAL_CHANNELS * energy:
@@ -142,12 +149,15 @@ def _resampled(stream: Stream, rate: int) -> Iterator[np.ndarray]:
 class Shelf:
     """Opens the recordings of one call, and keeps the latest two (a call may have a file for each side)."""
 
-    def __init__(self, rate: int) -> None:
-        self.rate = rate
-        self._open: dict[Path, Recording] = {}
+    def __init__(self, rate: int, on_progress: Progress = unheeded) -> None:
+        self.rate, self.on_progress = rate, on_progress
+        self._open: dict[File, Recording] = {}
 
-    def get(self, path: Path) -> Recording:
-        recording = self._open.pop(path, None) or Recording(path, self.rate)
+    def get(self, path: File) -> Recording:
+        try:
+            recording = self._open.pop(path, None) or Recording(path, self.rate, self.on_progress)
+        except TurnjudgeError as error:
+            raise ReadError(str(error)) from None
         if len(self._open) == 2:
             self._open.pop(next(iter(self._open))).close()
         self._open[path] = recording

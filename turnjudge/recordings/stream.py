@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from turnjudge.errors import TurnjudgeError
+from turnjudge.recordings.places import File
 
 BLOCK_FRAMES = 2**19
 
@@ -21,7 +21,7 @@ class Stream:
     blocks: Iterator[np.ndarray]
 
 
-def truncated(path: Path, seconds: float) -> TurnjudgeError:
+def truncated(path: File, seconds: float) -> TurnjudgeError:
     return TurnjudgeError(
         f"{path}: is truncated or damaged: its audio breaks off after {seconds:.1f} s. Copy it again."
     )

@@ -2,8 +2,8 @@
 
 import math
 from dataclasses import dataclass
-from pathlib import Path
 
+from turnjudge.recordings.places import File
 from turnjudge.transcripts.cue import Cue
 
 SIDES = ("left", "right")
@@ -18,7 +18,7 @@ CUSTOMER_HINT = (
 class Turn:
     """A stretch of one party's speech in one file."""
 
-    file: Path | None  # an agent's turn in a table needs no audio
+    file: File | None  # an agent's turn in a table needs no audio
     start: float = math.nan  # seconds into the file; NaN for its start
     end: float = math.nan  # NaN for its end
     role: str = "customer"
@@ -32,16 +32,16 @@ class Call:
     """All that is needed to find and measure one call's turns."""
 
     id: str
-    file: Path | None
+    file: File | None
     customer: str = ""  # the value of --customer for this call, keywords in lower case
     turns: tuple[Turn, ...] = ()  # from a turn table, or a single utterance; empty if they are still to be found
-    other_file: Path | None = None  # of a call with a file for each side; `file` counts as left and this as right
+    other_file: File | None = None  # of a call with a file for each side; `file` counts as left and this as right
     agent_offset: float = math.nan  # seconds by which the agent's file starts after the customer's
-    transcripts: tuple[Path, ...] = ()  # files that may be its transcripts, the most exact format first
+    transcripts: tuple[File, ...] = ()  # files that may be its transcripts, the most exact format first
     cues: tuple[Cue, ...] = ()  # its share of the one transcript, if that was read for all calls at once
 
     @property
-    def files(self) -> list[Path]:
+    def files(self) -> list[File]:
         """Every file that the call's result depends on."""
         files = (self.file, self.other_file, *self.transcripts, *(turn.file for turn in self.turns))
         return list(dict.fromkeys(file for file in files if file))

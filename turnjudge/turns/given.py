@@ -12,6 +12,7 @@ import pandas as pd
 
 from turnjudge.errors import TurnjudgeError, examples, log
 from turnjudge.recordings.discover import Listing, printable
+from turnjudge.recordings.places import File
 from turnjudge.tables.ids import CallIndex, without_extension
 from turnjudge.tables.join import in_calls
 from turnjudge.tables.load import Table, name_of
@@ -22,7 +23,7 @@ from turnjudge.turns.inventory import on_disk
 
 def place_rows(
     rows: pd.DataFrame, stored: Mapping[str, Call], listing: Listing, source: Table, *, one_file: bool
-) -> tuple[pd.DataFrame, list[Call], list[Path | None]]:
+) -> tuple[pd.DataFrame, list[Call], list[File | None]]:
     """The rows with a `call` each and in calls; those calls, still without turns; and each row's file.
 
     `stored` are the calls in the folder. If the audio is `one_file`, rows of other recordings are left out.
@@ -53,11 +54,11 @@ def place_rows(
     return rows, calls, [own[call] for call in rows["call"].tolist()]
 
 
-def _id_of(file: Path, listing: Listing) -> str:
-    return without_extension(printable(Path(os.path.relpath(file, listing.folder)).as_posix()))
+def _id_of(file: File, listing: Listing) -> str:
+    return without_extension(printable(Path(os.path.relpath(str(file), str(listing.folder))).as_posix()))
 
 
-def _home(file: Path, owner: Call | None, call: str) -> Call:
+def _home(file: File, owner: Call | None, call: str) -> Call:
     """The table says which file each turn is in, so a pair matters only if the sheet says how its sides align."""
     return replace(owner, id=call) if owner and owner.other_file and owner.customer else Call(call, file)
 
@@ -118,7 +119,7 @@ def _order_of_speaking(rows: pd.DataFrame) -> pd.Series:
     return began.groupby([rows["call"], rows["speaker"]]).transform("min").groupby(rows["call"]).rank("dense") - 1
 
 
-def with_turns(calls: list[Call], rows: pd.DataFrame, files: list[Path | None]) -> list[Call]:
+def with_turns(calls: list[Call], rows: pd.DataFrame, files: list[File | None]) -> list[Call]:
     def column(name: str, blank: object) -> list:
         return rows[name].astype(object).fillna(blank).tolist() if name in rows else [blank] * len(rows)
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from turnjudge.errors import TurnjudgeError, examples, log
 from turnjudge.recordings.discover import Listing, printable
+from turnjudge.recordings.places import File, Url
 from turnjudge.tables.ids import CallIndex
 from turnjudge.tables.load import Table
 from turnjudge.turns.call import Call
@@ -46,23 +47,30 @@ def _paired_by_sheet(sheet: pd.DataFrame, listing: Listing, source: Table | None
     return calls
 
 
-def on_disk(files: Iterable[str], listing: Listing, source: Table | None) -> dict[str, Path]:
+def on_disk(files: Iterable[str], listing: Listing, source: Table | None) -> dict[str, File]:
     """Where the files that a table names really are.
 
     One that is not where the table says is looked for among the recordings: the table may have been moved, or
     spell the name in the other Unicode form, in other letter case or without its extension.
     """
-    listed = {str(file): file for file in listing.recordings.values()}
-    paths = {file: listed.get(file) or Path(file) for file in files}
-    lost = [file for file, path in paths.items() if file not in listed and not _is_file(path)]
+    table_folder = Path() if source is None or isinstance(source, pd.DataFrame) else Path(source).parent
+    if isinstance(listing.folder, Url):  # the table is a local file, so its paths count from the remote folder
+        paths: dict[str, File] = {
+            file: listing.folder / Path(os.path.relpath(file, table_folder)).as_posix() for file in files
+        }
+        lost = [file for file, path in paths.items() if path not in listing.stamps]
+    else:
+        listed = {str(file): file for file in listing.recordings.values()}
+        paths = {file: listed.get(file) or Path(file) for file in files}
+        lost = [file for file in paths if file not in listed and not _is_file(file)]
     if not lost:
         return paths
-    table_folder = Path() if source is None or isinstance(source, pd.DataFrame) else Path(source).parent
+    taken = set(paths.values())
     index = CallIndex(listing.recordings)
-    claims: dict[Path, list[str]] = {}
+    claims: dict[File, list[str]] = {}
     for file in lost:
         found = index.find(printable(os.path.relpath(file, table_folder)))
-        if len(found) == 1 and str(listing.recordings[found[0]]) not in paths:
+        if len(found) == 1 and listing.recordings[found[0]] not in taken:
             claims.setdefault(listing.recordings[found[0]], []).append(file)
     # Two names in different folders that fit one recording cannot both mean it.
     moved = {
@@ -81,5 +89,5 @@ def on_disk(files: Iterable[str], listing: Listing, source: Table | None) -> dic
     return paths | moved
 
 
-def _is_file(path: Path) -> bool:
+def _is_file(path: str) -> bool:
     return os.path.isfile(path)  # noqa: PTH113 - which, unlike pathlib, never raises on an impossible name

@@ -3,9 +3,10 @@
 import math
 import os
 from collections import defaultdict
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import pandas as pd
@@ -13,6 +14,7 @@ import pandas as pd
 from turnjudge.errors import TurnjudgeError, examples, log
 from turnjudge.recordings.decode import decode
 from turnjudge.recordings.discover import Listing, list_files, printable
+from turnjudge.recordings.places import File, as_file, local_copy
 from turnjudge.recordings.recording import Recording
 from turnjudge.tables.formats import TABLE_FORMATS, format_of
 from turnjudge.tables.ids import CallIndex
@@ -36,6 +38,8 @@ class Plan:
     """The calls to measure, and the user's tables to be joined to the results."""
 
     calls: list[Call]
+    folder: File  # that was listed
+    stamps: dict[File, str]  # of the files whose listing gave one
     turns: pd.DataFrame | None = None  # the rows behind the calls' `turns`, in the same order
     ratings: pd.DataFrame | None = None  # indexed by call
     tables: list[Table] = field(default_factory=list)  # where those two came from
@@ -44,6 +48,12 @@ class Plan:
     def inputs(self) -> list[object]:
         """Everything that is read, and so must not be overwritten."""
         return [*self.tables, *(file for call in self.calls for file in call.files)]
+
+    @cached_property
+    def rows(self) -> dict[str, range]:
+        """Where each call's rows lie in `turns`."""
+        edges = pairwise(accumulate((len(call.turns) for call in self.calls), initial=0))
+        return {call.id: range(*edge) for call, edge in zip(self.calls, edges, strict=True)}
 
     @cached_property
     def has_transcripts(self) -> bool:
@@ -63,12 +73,20 @@ def plan_calls(
     columns: ColumnMap = None,
 ) -> Plan:
     """List the calls below `audio`, with whatever is known of their turns and of who the customer is."""
-    place = Path(os.path.normpath(Path(audio).absolute()))
-    listing, one_file = list_files(place), place.is_file()
+    listing = list_files(as_file(audio))
+    with ExitStack() as copies:
+        if turns is None and not listing.one_file and (name := _default_table(listing)):
+            turns = copies.enter_context(local_copy(listing.folder / name))
+            del listing.others[printable(name)]
+        return _plan(listing, turns, ratings, customer, columns)
+
+
+def _plan(
+    listing: Listing, turns: Table | None, ratings: Table | None, customer: str | None, columns: ColumnMap
+) -> Plan:
     sheet = None if ratings is None else load_ratings(ratings, columns=columns)
     stored = calls_in(listing, sheet, ratings)
-    turns = _default_table(listing) if turns is None and not one_file else turns
-    plan = Plan([], tables=[table for table in (turns, ratings) if table is not None])
+    plan = Plan([], listing.folder, listing.stamps, tables=[table for table in (turns, ratings) if table is not None])
     if turns is None:
         plan.calls = _with_transcripts(list(stored.values()), listing)
     elif not isinstance(turns, pd.DataFrame) and _is_transcript(Path(turns)):
@@ -76,7 +94,7 @@ def plan_calls(
     else:
         given = load_given_turns(turns, columns=columns)
         given = words_to_turns(given) if is_word_table(given) else given
-        plan.turns, plan.calls, files = place_rows(given, stored, listing, turns, one_file=one_file)
+        plan.turns, plan.calls, files = place_rows(given, stored, listing, turns, one_file=listing.one_file)
     if sheet is not None:
         plan.ratings = _customers_names_aside(match_ratings(sheet, [call.id for call in plan.calls]), plan)
     plan.calls = _with_customers(plan.calls, customer or "", plan.ratings)
@@ -85,15 +103,15 @@ def plan_calls(
         plan.calls = with_turns(plan.calls, plan.turns, files)
     elif not any(call.customer for call in plan.calls):
         plan.calls = _as_utterances(plan.calls, or_refuse=not plan.has_transcripts)
-    if not one_file:
+    if not listing.one_file:
         _report_unused(plan, listing)
     return plan
 
 
-def _default_table(listing: Listing) -> Path | None:
+def _default_table(listing: Listing) -> str | None:
     names = {name.lower(): name for name in listing.others if "/" not in name}
     tables = (f"turns{suffix}{packed}" for suffix in TABLE_FORMATS for packed in ("", ".gz"))
-    return next((listing.folder / names[table] for table in tables if table in names), None)
+    return next((names[table] for table in tables if table in names), None)
 
 
 def _is_transcript(path: Path) -> bool:
@@ -178,7 +196,7 @@ def _as_utterances(calls: list[Call], *, or_refuse: bool) -> list[Call]:
     return [replace(call, turns=(Turn(call.file),)) for call in calls]
 
 
-def _why_a_call(file: Path) -> str:
+def _why_a_call(file: File) -> str:
     with suppress(TurnjudgeError):  # an unreadable file is reported when its turn comes
         with decode(file) as stream:
             seconds, frames = stream.seconds, 0

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from turnjudge.errors import TurnjudgeError, examples
+from turnjudge.recordings.places import File, local_copy
 from turnjudge.recordings.recording import Recording
 from turnjudge.tables.vocabulary import plain, role_of
 from turnjudge.transcripts.cue import Cue
@@ -20,7 +20,7 @@ from turnjudge.turns.words import with_words
 class Transcript:
     """A file's cues by speaker, in order of who speaks first. Without speakers, `voices` is empty."""
 
-    path: Path
+    path: File
     cues: list[Cue]
     voices: dict[str, list[Cue]]
     sides: dict[str, str]  # each voice's channel, if the transcript says
@@ -34,15 +34,20 @@ class Transcript:
         return [voice for voice in self.voices if who and plain(voice) == plain(who)]
 
 
-def transcripts_of(call: Call, paths: Sequence[Path]) -> list[Transcript]:
+def transcripts_of(call: Call, paths: Sequence[File]) -> list[Transcript]:
     """The call's transcripts, the most useful first. Reading stops at one that has speakers and words."""
     found: list[Transcript] = []
     for path in paths:
-        if cues := list(call.cues) or cues_of(read_transcript(path) or [], call.id, path):
+        if cues := list(call.cues) or _own_cues(path, call.id):
             found.append(_by_voice(path, cues, call.customer))
             if found[-1].has_text and _usefulness(found[-1], call.customer) == 2:
                 break
     return sorted(found, key=lambda one: (_usefulness(one, call.customer), one.has_text), reverse=True)
+
+
+def _own_cues(transcript: File, call: str) -> list[Cue]:
+    with local_copy(transcript) as path:
+        return cues_of(read_transcript(path) or [], call, path)
 
 
 def words_of(transcripts: Sequence[Transcript]) -> list[Cue]:
@@ -55,7 +60,7 @@ def _usefulness(transcript: Transcript, who: str) -> int:
     return bool(transcript.voices) + bool(by_name or (transcript.voices and who in (*SIDES, *ORDER, "only")))
 
 
-def _by_voice(path: Path, cues: list[Cue], who: str) -> Transcript:
+def _by_voice(path: File, cues: list[Cue], who: str) -> Transcript:
     channels = sorted({cue.channel for cue in cues if cue.channel})
     side_of = dict(zip(channels, SIDES, strict=True)) if len(channels) == 2 else {}
     places = {(cue.speaker, cue.channel) for cue in cues}
@@ -95,7 +100,7 @@ def transcribed_turns(transcripts: Sequence[Transcript], recording: Recording, w
     return turns if any(turn.text for turn in turns) else with_words(turns, words_of(transcripts))
 
 
-def merged(cues: Sequence[Cue], others: Sequence[Cue], file: Path, role: str, channel: str) -> list[Turn]:
+def merged(cues: Sequence[Cue], others: Sequence[Cue], file: File, role: str, channel: str) -> list[Turn]:
     """One party's words or captions as turns, by the rule that joins speech found in audio."""
     cues = sorted(cues, key=lambda cue: cue.start)
     spans = join_pauses([cue[:2] for cue in cues], [cue[:2] for cue in others])

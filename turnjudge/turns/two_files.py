@@ -3,10 +3,10 @@
 import math
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 
 from turnjudge.errors import TurnjudgeError
 from turnjudge.limits import LONGEST_CALL_HOURS
+from turnjudge.recordings.places import File
 from turnjudge.recordings.recording import Recording, Shelf
 from turnjudge.turns.call import ORDER, SIDES, Call, Turn
 from turnjudge.turns.finding import Span, find_turns
@@ -41,7 +41,7 @@ def two_file_turns(call: Call, shelf: Shelf) -> list[Turn]:
     return sorted(turns, key=lambda turn: turn.start + (turn.file_offset if aligned else 0))
 
 
-def customer_side(spans: list[list[Span]], who: str, file: Path) -> int:
+def customer_side(spans: list[list[Span]], who: str, file: File) -> int:
     """Which of two aligned sides `who` means."""
     if who in SIDES:
         return SIDES.index(who)
@@ -50,7 +50,7 @@ def customer_side(spans: list[list[Span]], who: str, file: Path) -> int:
     return (spans[0][0] > spans[1][0]) == (who == "first")
 
 
-def _side(path: Path, shelf: Shelf) -> Recording:
+def _side(path: File, shelf: Shelf) -> Recording:
     recording = shelf.get(path)
     if not recording.is_mono:
         raise TurnjudgeError(f"{path}: has two different channels, but is given as one side of a call. Give it alone.")

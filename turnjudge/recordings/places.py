@@ -1,0 +1,160 @@
+"""Where a file is: on this machine, or behind an fsspec URL such as `s3://bucket/calls/0412.wav`."""
+
+import os
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import Any, BinaryIO, TypeAlias, cast
+
+from turnjudge.errors import TurnjudgeError
+
+URL_PATTERN = r"[A-Za-z][A-Za-z0-9+]+://"
+_SECRET = re.compile(rf"{URL_PATTERN}[^/]*:[^/]*@|https?://.*\?")
+_CHUNK = 8 * 2**20  # bytes
+_VERSION_FIELDS = ("size", "ETag", "etag", "generation", "mtime", "last_modified")  # each service has its own
+
+
+class ReadError(TurnjudgeError):
+    """A file could not be read. The cause may lie outside the file, so a later run tries again."""
+
+
+@dataclass(frozen=True, slots=True)
+class Url:
+    """A remote file or folder, with the few ways of a Path that need no network."""
+
+    address: str
+
+    def __str__(self) -> str:
+        return self.address
+
+    def __truediv__(self, name: str) -> "Url":
+        return Url(self.address + name if self.address.endswith("/") else f"{self.address}/{name}")
+
+    @property
+    def parent(self) -> "Url":
+        return Url(self.address.rpartition("/")[0])
+
+    @property
+    def name(self) -> str:
+        return self.address.rpartition("/")[2]
+
+    @property
+    def stem(self) -> str:
+        return PurePosixPath(self.name).stem
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name).suffix
+
+
+File: TypeAlias = Path | Url
+
+
+def as_file(place: str | os.PathLike[str] | Url) -> File:
+    """A URL as it is, and anything else as an absolute path."""
+    text = str(place) if isinstance(place, Url) else os.fspath(place)
+    if not re.match(URL_PATTERN, text):
+        return Path(os.path.normpath(Path(text).absolute()))
+    if _SECRET.match(text):
+        raise TurnjudgeError(
+            "The URL holds a password or a query, which would be written into the results. "
+            "Give credentials through the environment or fsspec's configuration."
+        )
+    return Url(text.rstrip("/"))
+
+
+def stamp_of(file: File) -> str:
+    """Text that changes whenever the file does. Empty if the file cannot be reached."""
+    try:
+        if isinstance(file, Url):
+            with _reaching(file) as (system, path):
+                return _remote_stamp(system.info(path))
+        state = file.stat()
+    except (OSError, ValueError):
+        return ""
+    # Redaction rewrites a recording at the same size and may put its time back, which only the inode's time shows.
+    return f"{state.st_size} {state.st_mtime_ns} {state.st_ctime_ns}"
+
+
+def is_gone(file: File) -> bool:
+    """Whether the file is known not to exist, as opposed to being out of reach."""
+    try:
+        if isinstance(file, Url):
+            with _reaching(file) as (system, path):
+                return not system.exists(path)
+        file.stat()
+    except (OSError, ValueError) as error:
+        return isinstance(error, FileNotFoundError)
+    return False
+
+
+def list_remote(url: Url) -> tuple[bool, dict[str, str]]:
+    """Whether `url` is one file, and the stamps by name of the files below it, or else beside it."""
+    with _reaching(url) as (system, path):
+        if one_file := system.isfile(path):
+            folder = posixpath.dirname(path)
+            found = {entry["name"]: entry for entry in system.ls(folder, detail=True)}
+        else:
+            folder, found = path, system.find(path, detail=True)
+            if not found:
+                system.ls(path)  # `find` passes over refusals in silence
+    files = {name.removeprefix(folder).lstrip("/"): entry for name, entry in found.items() if entry["type"] == "file"}
+    return one_file, {name: _remote_stamp(entry) for name, entry in files.items()}
+
+
+@contextmanager
+def downloaded(url: Url, on_progress: Callable[[], object]) -> Iterator[BinaryIO]:
+    """The content in a temporary file without a name, so that no audio is left behind by a killed process."""
+    with TemporaryFile() as copy:
+        with _reaching(url) as (system, path), system.open(path, block_size=_CHUNK) as remote:
+            while chunk := remote.read(_CHUNK):
+                copy.write(chunk)
+                on_progress()
+        copy.seek(0)
+        yield cast(BinaryIO, copy)
+
+
+@contextmanager
+def local_copy(file: File) -> Iterator[Path]:
+    """A path for readers that need one. Their messages name the URL."""
+    if not isinstance(file, Url):
+        yield file
+        return
+    with TemporaryDirectory(prefix="turnjudge-") as folder:
+        copy = Path(folder, file.name)
+        with _reaching(file) as (system, path):
+            system.get_file(path, str(copy))
+        try:
+            yield copy
+        except TurnjudgeError as error:
+            raise TurnjudgeError(str(error).replace(str(copy), str(file))) from None
+
+
+@contextmanager
+def _reaching(url: Url) -> Iterator[tuple[Any, str]]:
+    """The URL's file system and its path there. Each service's client has exceptions of its own."""
+    try:
+        from fsspec.core import url_to_fs
+
+        address, *rest = url.address.partition("::")  # to fsspec a chain of URLs, but here a part of a file's name
+        system, path = url_to_fs(address)
+    except ImportError as error:
+        raise ReadError(f"{url}: needs another package ({error}). Install turnjudge's `s3` extra for s3://.") from None
+    except Exception as error:
+        raise ReadError(f"{url}: cannot be reached ({error}). Check the URL.") from None
+    try:
+        system.invalidate_cache()
+        yield system, path + "".join(rest)
+    except FileNotFoundError:
+        raise ReadError(f"{url}: no such file or folder. Check the URL.") from None
+    except Exception as error:
+        reason = str(error).rstrip(".") or type(error).__name__
+        raise ReadError(f"{url}: cannot be read ({reason}). Check the connection and credentials.") from None
+
+
+def _remote_stamp(entry: dict[str, Any]) -> str:
+    return " ".join(str(entry[field]) for field in _VERSION_FIELDS if entry.get(field) is not None)
