@@ -1,11 +1,15 @@
 """Writing files whole or not at all, and never over an input."""
 
+import glob
 import os
+import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from turnjudge.errors import TurnjudgeError
+
+_SCRATCH = re.compile(r"^(?:\.part-\d+-)+")
 
 
 @contextmanager
@@ -20,14 +24,35 @@ def whole_file(path: Path) -> Iterator[Path]:
         finally:
             scratch.unlink(missing_ok=True)
     except OSError as error:
-        raise TurnjudgeError(
-            f"{path}: cannot be written ({error.strerror or error}). Make room there, or choose another place with -o."
-        ) from None
+        raise unwritable(path.with_name(_SCRATCH.sub("", path.name)), error) from None
+
+
+def unwritable(place: object, error: Exception) -> TurnjudgeError:
+    reason = getattr(error, "strerror", None) or error
+    return TurnjudgeError(f"{place}: cannot be written ({reason}). Make room there, or choose another place with -o.")
+
+
+def remove_scratch(path: Path) -> None:
+    """Remove what killed runs left of a file, or of the files in a folder. The caller must be its only writer."""
+    beside = path.parent.glob(f".part-*{glob.escape(path.name)}")
+    left = [file for file in beside if _SCRATCH.sub("", file.name) == path.name]
+    for file in [*left, *(path.rglob(".part-*") if path.is_dir() else [])]:
+        if _SCRATCH.match(file.name):
+            with suppress(OSError):
+                file.unlink()
 
 
 def refuse_overwrite(outputs: Iterable[Path], inputs: Iterable[object]) -> None:
     """Stop before any work if an output is one of the inputs. Inputs that are not paths are passed over."""
-    sources = [Path(source) for source in inputs if isinstance(source, str | os.PathLike) and Path(source).exists()]
-    for output in outputs:
-        if output.exists() and any(output.samefile(source) for source in sources):
+    taken = {identity: output for output in outputs if (identity := _identity(output))}
+    for source in inputs if taken else ():
+        if isinstance(source, str | os.PathLike) and (output := taken.get(_identity(source) or (0, 0))):
             raise TurnjudgeError(f"{output}: is an input and would be overwritten. Choose another place with -o.")
+
+
+def _identity(path: str | os.PathLike[str]) -> tuple[int, int] | None:
+    try:
+        state = os.stat(path)  # noqa: PTH116 - an archive has too many inputs to make a Path of each
+    except (OSError, ValueError):
+        return None
+    return state.st_dev, state.st_ino

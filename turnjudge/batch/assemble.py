@@ -1,12 +1,15 @@
 """Turning measured calls into rows of the turn table."""
 
+import os
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from turnjudge.acoustics.measure import Settings
 from turnjudge.batch.task import Measured
+from turnjudge.recordings.places import URL_PATTERN
 from turnjudge.tables.join import with_ratings
 from turnjudge.turns.plan import Plan
 
@@ -50,6 +53,17 @@ def problem_rows(results: Sequence[Measured]) -> list[dict[str, str]]:
         for result in results
         for problem in result.problems
     ]
+
+
+def for_writing(rows: pd.DataFrame, folder: Path) -> pd.DataFrame:
+    """A table's `file` is a path relative to it. Of a URL it keeps the path, and `url` has the whole."""
+    if "file" not in rows or not rows["file"].astype("str").str.match(URL_PATTERN).any():
+        return rows
+    urls, below = rows["file"].astype("str"), str(folder.absolute()) + os.sep
+    rows = rows.drop(columns="url", errors="ignore").assign(
+        file=below + urls.str.replace(f"^{URL_PATTERN}/*", "", regex=True)
+    )
+    return pd.concat([rows, urls.rename("url")], axis=1)
 
 
 def _storable(text: str) -> str:

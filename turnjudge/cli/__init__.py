@@ -2,22 +2,27 @@
 
 import logging
 import os
+import signal
 import sys
 
 from turnjudge.errors import TurnjudgeError, log
+from turnjudge.threads import ONE_THREAD
+
+_INTERRUPTED = 130  # as shells report Ctrl-C
 
 
 def main() -> None:
-    # Work is spread over processes; threads inside each would only fight for the cores.
-    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
-        os.environ.setdefault(variable, "1")
-    from turnjudge.cli.commands import app
-
+    os.environ.update({**ONE_THREAD, **os.environ})
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a service manager's stop is as tidy as Ctrl-C
     log.addHandler(logging.StreamHandler(sys.stderr))
     log.setLevel(logging.INFO)
     log.propagate = False
     try:
+        from turnjudge.cli.commands import app
+
         app(prog_name="turnjudge")
     except TurnjudgeError as error:
         log.error("Error: %s", error)
         sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)

@@ -33,6 +33,7 @@ def train(
     turn_cut: o.TurnCut = None,
     dissatisfied_share: o.Share = None,
     jobs: o.Jobs = None,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Fit a model to your ratings, save it, and say how good it is on held-out speakers."""
     problems: list[dict[str, str]] = []
@@ -56,6 +57,7 @@ def train(
         turn_cut=turn_cut,
         dissatisfied_share=dissatisfied_share,
         jobs=jobs,
+        scheduler=scheduler,
         output=output,
         on_problem=problems.append,
     )

@@ -44,6 +44,10 @@ Encoder = Annotated[
     ),
 ]
 Jobs = Annotated[int | None, Option(min=1, help="Worker processes. Default: all usable cores.")]
+Scheduler = Annotated[
+    str | None,
+    Option(metavar="ADDRESS", help="Measure on this Dask cluster, such as tcp://host:8786.", rich_help_panel=_AUDIO),
+]
 Columns = Annotated[
     list[str] | None,
     Option("--column", metavar="NAME=HEADER", help="Read your column HEADER as NAME, such as call_rating=Q3."),

@@ -13,7 +13,7 @@ from turnjudge.limits import REPORT_AUDIO_MB
 
 
 def extract(
-    audio: Annotated[str, Argument(help="A recording, or a folder that is searched recursively.")],
+    audio: Annotated[str, Argument(help="A recording, or a folder that is searched recursively; also as a URL.")],
     output: Annotated[Path, Option("--output", "-o", help="The table: .csv, .tsv, .parquet, .arff, .jsonl.")] = o.TABLE,
     turns: o.Turns = None,
     ratings: o.Ratings = None,
@@ -24,6 +24,7 @@ def extract(
     encoder: o.Encoder = None,
     engine: o.Engine = DEFAULT_ENGINE,
     jobs: o.Jobs = None,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Write the turn table, with acoustic features on the customer's rows."""
     table = turnjudge.extract(
@@ -37,14 +38,16 @@ def extract(
         encoder=encoder,
         engine=engine,
         jobs=jobs,
+        scheduler=scheduler,
         output=output,
+        return_rows=False,
     )
     log.info("Wrote %s.", output)
     raise Exit(1 if table.attrs["problems"] else 0)
 
 
 def score(
-    source: Annotated[str, Argument(metavar="AUDIO_OR_TABLE", help="A recording, a folder of them, or a turn table.")],
+    source: Annotated[str, Argument(metavar="AUDIO_OR_TABLE", help="Recordings (file, folder or URL), or a table.")],
     model: Annotated[str, Option(help="A model from `train`, or `starter`.")] = str(o.MODEL),
     output: Annotated[Path, Option("--output", "-o", help="The folder for the tables and the report.")] = Path(
         "scores"
@@ -61,6 +64,7 @@ def score(
         float, Option(min=0, help="The report holds the worst calls' audio, up to this many megabytes.")
     ] = REPORT_AUDIO_MB,
     jobs: o.Jobs = None,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Judge every customer turn and every call, and write the tables and the report."""
     from turnjudge.cli.printing import print_scores
@@ -78,6 +82,7 @@ def score(
         private=private,
         audio_mb=audio_mb,
         jobs=jobs,
+        scheduler=scheduler,
         output=output,
     )
     print_scores(scores)

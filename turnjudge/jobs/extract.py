@@ -1,22 +1,22 @@
 """`extract`: the turn table of some recordings, with features on the customer's rows."""
 
 import os
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from pathlib import Path
 
 import pandas as pd
 
 from turnjudge.acoustics.measure import Settings, encoder_name
-from turnjudge.batch.assemble import PROBLEM_COLUMNS, problem_rows, turn_rows
-from turnjudge.batch.progress import with_progress
-from turnjudge.batch.task import Measured
-from turnjudge.batch.workers import measure_calls
+from turnjudge.batch.assemble import PROBLEM_COLUMNS, for_writing, turn_rows
+from turnjudge.batch.run import Batch, NothingMeasured, log_problems
+from turnjudge.batch.workspace import claim, store_in
 from turnjudge.choices import DEFAULT_ENGINE, BandChoice, EngineName, FeatureSetName
 from turnjudge.errors import TurnjudgeError, log
 from turnjudge.files import refuse_overwrite
 from turnjudge.tables.load import ColumnMap, Table
 from turnjudge.tables.write import check_format, write_table
-from turnjudge.turns.plan import Plan, plan_calls
+from turnjudge.turns.plan import plan_calls
 
 
 def extract(
@@ -31,45 +31,67 @@ def extract(
     encoder: str | None = None,
     engine: EngineName = DEFAULT_ENGINE,
     jobs: int | None = None,
+    scheduler: str | None = None,
     output: str | os.PathLike[str] | None = None,
+    store: str | os.PathLike[str] | None = None,
+    return_rows: bool = True,
 ) -> pd.DataFrame:
-    """Measure every customer turn of the recordings in `audio`, a file or a folder.
+    """Measure every customer turn of the recordings in `audio`: a file, a folder or a URL.
 
-    Returns the turn table, and writes it if `output` is given. Recordings that failed are logged and listed in the
-    table's `attrs["problems"]`, and in `problems.csv` beside `output`. The other arguments are the options of
-    `turnjudge extract`.
+    Returns the turn table, and writes it if `output` is given. Without `return_rows` the table comes back empty, and an
+    archive needs little memory. Recordings that failed are logged and listed in the table's `attrs["problems"]`, and
+    in `problems.csv` beside `output`. Measurements are kept for the next run in the folder `store`, by default that of
+    `output`. The other arguments are the options of `turnjudge extract`.
     """
     plan = plan_calls(audio, turns=turns, ratings=ratings, customer=customer, columns=columns)
-    if output is not None:
-        check_format(output)
-        refuse_overwrite([Path(output), Path(output).with_name("problems.csv")], plan.inputs)
+    path = None if output is None else Path(output)
+    if path:
+        check_format(path)
+        refuse_overwrite([path, _listing(path)], plan.inputs)
+        _refuse_foreign(_listing(path), path)
     settings = Settings("wide" if band == "auto" else band, features, engine, encoder_name(features, encoder))
-    results = _measure(plan, settings, jobs, give_up_on_narrow=band == "auto")
-    if results is None:
-        settings = replace(settings, band="telephone")
-        results = _measure(plan, settings, jobs, give_up_on_narrow=False) or []
-    table, problems = turn_rows(results, plan, settings), problem_rows(results)
-    if table.empty:
-        raise TurnjudgeError(f"No recording could be measured. {problems[0]['problem']}")
-    for problem in problems:
-        log.warning("%s", problem["problem"])
-    customers = (table["role"] == "customer").sum()
-    log.info(
-        "Measured %d customer turns of %d calls in the %s band.", customers, table["call"].nunique(), settings.band
-    )
-    if output is not None:
-        write_table(table, output)
-        listing = Path(output).with_name("problems.csv")
-        if problems or listing.exists():
-            write_table(pd.DataFrame(problems, columns=PROBLEM_COLUMNS), listing)
-    table.attrs["problems"] = problems
+    folder = Path(store) if store is not None else path.parent if path else None
+    with claim(path) if path else nullcontext(), store_in(folder) as kept:
+        batch = Batch(plan, settings, kept, jobs=jobs, scheduler=scheduler, auto_band=band == "auto")
+        parts: Iterable[pd.DataFrame] = _counted(batch)
+        try:
+            parts = list(parts) if return_rows or not path else parts
+            if path:
+                write_table((for_writing(part, path.parent) for part in parts), path)
+        except NothingMeasured:
+            _list_problems(batch, path)
+            raise
+        _list_problems(batch, path)
+    log_problems([problem["problem"] for problem in batch.problems], path and _listing(path))
+    table = pd.concat(parts, ignore_index=True) if return_rows else turn_rows([], plan, batch.settings)
+    table.attrs["problems"] = batch.problems
     return table
 
 
-def _measure(plan: Plan, settings: Settings, jobs: int | None, *, give_up_on_narrow: bool) -> list[Measured] | None:
-    results = []
-    for result in with_progress(measure_calls(plan.calls, settings, jobs), len(plan.calls), "Measuring"):
-        if result.narrow and give_up_on_narrow:
-            return None
-        results.append(result)
-    return results
+def _counted(batch: Batch) -> Iterator[pd.DataFrame]:
+    customers = calls = 0
+    for part in batch.parts():
+        customers, calls = customers + (part["role"] == "customer").sum(), calls + part["call"].nunique()
+        yield part
+    log.info("Measured %d customer turns of %d calls in the %s band.", customers, calls, batch.settings.band)
+
+
+def _listing(output: Path) -> Path:
+    return output.with_name("problems.csv")
+
+
+def _refuse_foreign(listing: Path, output: Path) -> None:
+    """The user did not name this file, so only one of ours is replaced."""
+    if listing == output:
+        raise TurnjudgeError(f"{output}: is the name of the list of failed recordings. Choose another with -o.")
+    if listing.is_file():
+        with listing.open("rb") as file:
+            if not file.readline(1024).startswith(",".join(PROBLEM_COLUMNS).encode()):
+                raise TurnjudgeError(
+                    f"{listing}: was not written by turnjudge. Move it, or choose another folder with -o."
+                )
+
+
+def _list_problems(batch: Batch, output: Path | None) -> None:
+    if output and (batch.problems or _listing(output).exists()):
+        write_table(for_writing(pd.DataFrame(batch.problems, columns=PROBLEM_COLUMNS), output.parent), _listing(output))

@@ -56,6 +56,7 @@ def train(
     turn_cut: float | None = None,
     dissatisfied_share: float | None = None,
     jobs: int | None = None,
+    scheduler: str | None = None,
     output: Place | None = None,
     on_problem: Callable[[dict[str, str]], object] | None = None,
 ) -> Model:
@@ -78,6 +79,8 @@ def train(
             encoder=encoder,
             engine=engine,
             jobs=jobs,
+            scheduler=scheduler,
+            store=None if output is None else Path(output).parent,
         )
         for problem in table.attrs.pop("problems"):
             if on_problem:

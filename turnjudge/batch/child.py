@@ -1,0 +1,60 @@
+"""The program of a worker process. It runs the pickled tasks that arrive on standard input, one at a time.
+
+A task is a function and its arguments. The function also gets `on_progress`, to show that it has not hung.
+"""
+
+import os
+import pickle
+import sys
+import threading
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import BinaryIO
+
+READY, PROGRESS, RETURNED, RAISED = range(4)
+_IDLE_SECONDS = 60  # without a task, after which the process gives its memory back
+
+
+def main() -> None:
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # what a library prints must not land among the replies
+    requests: SimpleQueue[tuple[str, dict[str, str], bytes]] = SimpleQueue()
+    threading.Thread(target=_listen, args=(sys.stdin.buffer, requests), daemon=True).start()
+
+    def reply(kind: int, value: object = None) -> None:
+        replies.write(pickle.dumps((kind, value)))
+        replies.flush()
+
+    with suppress(Empty, BrokenPipeError):
+        while True:
+            folder, environment, task = requests.get(timeout=_IDLE_SECONDS)
+            _follow(folder, environment)
+            try:
+                function, arguments = pickle.loads(task)
+                reply(READY)
+                reply(RETURNED, pickle.dumps(function(*arguments, on_progress=lambda done: reply(PROGRESS, done))))
+            except Exception as error:
+                reply(RAISED, f"{type(error).__name__}: {error}")
+    os._exit(0)
+
+
+def _listen(source: BinaryIO, requests: SimpleQueue) -> None:
+    """The pipe closes when the parent ends, even by `kill -9`, and then this process ends too."""
+    try:
+        while True:
+            requests.put(pickle.load(source))
+    finally:
+        os._exit(0)
+
+
+def _follow(folder: str, environment: dict[str, str]) -> None:
+    """A worker outlives a job, and the next job may have other credentials or another working folder."""
+    with suppress(OSError):
+        os.chdir(folder)
+    if environment != os.environ:
+        os.environ.clear()
+        os.environ.update(environment)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,73 @@
+"""A Dask cluster as a pool of workers. Each of its threads supervises one worker process, as a local thread does."""
+
+import time
+from concurrent.futures import Future
+from uuid import uuid4
+
+import distributed
+
+from turnjudge import __version__
+from turnjudge.batch.supervisor import Outcome, supervised
+from turnjudge.errors import TurnjudgeError, log
+
+_TASKS_A_THREAD = 4  # enough to hide the way to the scheduler and back
+_FEWEST_TASKS = 16  # under way, so that a cluster which grows with its load sees some
+_RECOUNT_SECONDS = 2
+_WAIT_FOR_WORKERS = 10  # times the patience: a cluster may take minutes to start machines
+
+
+class Cluster:
+    def __init__(self, address: str, patience: float) -> None:
+        self._address, self._patience = address, patience
+        try:
+            self._client = distributed.Client(address, set_as_default=False)
+        except (OSError, ValueError, RuntimeError) as error:
+            raise TurnjudgeError(
+                f"--scheduler {address}: cannot be reached ({error}). Give the address that `dask scheduler` prints."
+            ) from None
+        self._threads, self._counted, self._staffed = -1, -float("inf"), time.monotonic()
+        self._held: set[distributed.Future] = set()  # Dask drops a task that nobody refers to
+
+    def submit(self, task: bytes, patience: float) -> Future[Outcome]:
+        own: Future[Outcome] = Future()
+
+        def finish(remote: distributed.Future) -> None:
+            try:
+                own.set_result(remote.result())
+            except distributed.KilledWorker:
+                own.set_result(Outcome(None, ["each Dask worker that took it died"]))
+            except BaseException as error:
+                own.set_exception(error if isinstance(error, TurnjudgeError) else self._broken(error))
+            self._held.discard(remote)
+
+        try:
+            remote = self._client.submit(supervised, task, patience, __version__, key=f"turnjudge-{uuid4().hex}")
+        except Exception as error:
+            raise self._broken(error) from None
+        self._held.add(remote)
+        remote.add_done_callback(finish)
+        return own
+
+    def room(self) -> int:
+        if (now := time.monotonic()) - self._counted > _RECOUNT_SECONDS:
+            try:
+                threads = sum(self._client.nthreads(callback_timeout=self._patience).values())
+            except Exception as error:
+                raise self._broken(error) from None
+            if threads:
+                self._staffed = now
+            elif self._threads:
+                log.warning("The cluster at %s has no workers. Waiting for some.", self._address)
+            elif now - self._staffed > _WAIT_FOR_WORKERS * self._patience:
+                raise TurnjudgeError(f"--scheduler {self._address}: has no workers. Start some, and run this again.")
+            self._threads, self._counted = threads, now
+        return max(_TASKS_A_THREAD * self._threads, _FEWEST_TASKS)
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _broken(self, error: BaseException) -> TurnjudgeError:
+        return TurnjudgeError(
+            f"--scheduler {self._address}: the cluster failed ({type(error).__name__}: {error}). Check that it runs, "
+            "and that the scheduler and every worker have turnjudge. Then run this again: finished calls are kept."
+        )

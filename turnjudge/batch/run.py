@@ -1,0 +1,157 @@
+"""A batch: measure the calls that the store lacks, then read all of them back in order, a part at a time."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
+from functools import cache
+from itertools import islice, takewhile
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from turnjudge.acoustics.measure import Settings
+from turnjudge.batch.assemble import problem_rows, turn_rows
+from turnjudge.batch.progress import with_progress
+from turnjudge.batch.store import Results, Store, digest
+from turnjudge.batch.task import Measured
+from turnjudge.batch.workers import measure_calls, open_pool
+from turnjudge.errors import TurnjudgeError, log
+from turnjudge.recordings.bandwidth import WIDE_RATE
+from turnjudge.recordings.decode import decode
+from turnjudge.recordings.places import stamp_of
+from turnjudge.turns.call import Call
+from turnjudge.turns.plan import Plan
+
+PART_TURNS = 4000  # calls are scored and written in parts of about this many rows
+_PROBLEMS_SHOWN = 20
+
+Problem: TypeAlias = dict[str, str]
+
+
+class Batch:
+    """Once made, it has a result for every call of the plan, and `settings` says in which band."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        settings: Settings,
+        store: Store,
+        *,
+        jobs: int | None,
+        scheduler: str | None,
+        auto_band: bool = False,
+    ) -> None:
+        self.plan, self._store = plan, store
+        self.problems: list[Problem] = []  # filled as `parts` is read
+        store.forget_gone(plan.folder, {str(call.file) for call in plan.calls})
+        self._keys = [digest(call) + _stamp(call, plan) for call in plan.calls]
+        with ExitStack() as stack:
+            self._pool = cache(lambda: stack.enter_context(closing(open_pool(jobs, scheduler))))
+            try:
+                if not auto_band:
+                    self._measure(settings)
+                elif narrow := self._measure(replace(settings, band="wide"), until_narrow=True):
+                    log.info("%s is telephone audio, so all calls are measured in the telephone band.", narrow.file)
+                    self._measure(replace(settings, band="telephone"))
+            except KeyboardInterrupt:
+                if store.lasts:
+                    log.warning("The calls that were finished are kept. Run the same command to go on.")
+                raise
+
+    @property
+    def fingerprint(self) -> bytes:
+        """Equal for two batches only if their parts and problems are."""
+        failures = sorted((number, result.problems) for number, result in self._passing.items())
+        total = hashlib.sha256(digest(self._results.definition, failures))
+        for key in self._keys:
+            total.update(key)
+        for table in (self.plan.turns, self.plan.ratings):
+            if table is not None:
+                total.update(digest(table.dtypes.to_dict()) + pd.util.hash_pandas_object(table).to_numpy().tobytes())
+        return total.digest()
+
+    def parts(self) -> Iterator[pd.DataFrame]:
+        """The turns of the calls that could be measured. Raises `NothingMeasured` if there are none."""
+        waiting: list[Measured] = []
+        rows = total = 0
+        for number, call in with_progress(enumerate(self.plan.calls), len(self.plan.calls), "Writing"):
+            result = self._passing.get(number) or self._results.get(int(self._rows[number]), call)
+            self.problems += problem_rows([result])
+            waiting.append(result)
+            rows, total = rows + len(result.turns), total + len(result.turns)
+            if rows >= PART_TURNS:
+                yield turn_rows(waiting, self.plan, self.settings)
+                waiting, rows = [], 0
+        if not total:
+            raise NothingMeasured(self.problems)
+        if rows:
+            yield turn_rows(waiting, self.plan, self.settings)
+
+    def _measure(self, settings: Settings, *, until_narrow: bool = False) -> Call | None:
+        """Fill the store. With `until_narrow`, give up at the first call that is too narrow, and return it."""
+        calls, self.settings, self._results = self.plan.calls, settings, Results(self._store, settings)
+        self._rows, self._passing = np.zeros(len(calls), np.int64), dict[int, Measured]()
+        for number, call in enumerate(calls):
+            self._rows[number], is_narrow = self._results.find(*self._key(number))
+            if is_narrow and until_narrow:
+                return call
+        missing = np.flatnonzero(self._rows == 0).tolist()
+        if kept := len(calls) - len(missing):
+            log.info("%d of the %d calls were measured in the %s band before.", kept, len(calls), settings.band)
+        if not until_narrow:
+            return self._run(missing, until_narrow=False)
+        # To waste little on a band that must be given up, the likeliest call goes first. The others go in an order
+        # that samples the whole archive, as files of one kind tend to lie together.
+        missing.sort(key=self._keys.__getitem__)
+        first = list(islice((number for number in missing if _has_low_rate(calls[number])), 1))
+        rest = [number for number in missing if number not in first]
+        return self._run(first, until_narrow=True) or self._run(rest, until_narrow=True)
+
+    def _run(self, numbers: Sequence[int], *, until_narrow: bool) -> Call | None:
+        if not numbers:
+            return None
+        narrow: list[Call] = []
+        calls = ((number, self.plan.calls[number]) for number in takewhile(lambda _: not narrow, numbers))
+        for number, result in with_progress(
+            measure_calls(calls, self.settings, self._pool()), len(numbers), "Measuring"
+        ):
+            if result.passing:
+                self._passing[number] = result
+            else:
+                self._rows[number] = self._results.put(*self._key(number), result)
+            if result.narrow and until_narrow:
+                narrow.append(result.call)
+        return narrow[0] if narrow else None
+
+    def _key(self, number: int) -> tuple[bytes, bytes]:
+        """The digests of what the call is, and of the state of its files before they were read."""
+        return self._keys[number][:16], self._keys[number][16:]
+
+
+class NothingMeasured(TurnjudgeError):
+    def __init__(self, problems: list[Problem]) -> None:
+        super().__init__(f"No recording could be measured. {problems[0]['problem']}")
+
+
+def log_problems(problems: Sequence[str], listing: Path | None) -> None:
+    """All of them, or the first few if a file lists them."""
+    for problem in problems[: _PROBLEMS_SHOWN if listing else None]:
+        log.warning("%s", problem)
+    if listing and len(problems) > _PROBLEMS_SHOWN:
+        log.warning("%d more problems are listed in %s.", len(problems) - _PROBLEMS_SHOWN, listing)
+
+
+def _stamp(call: Call, plan: Plan) -> bytes:
+    # A transcript of all calls changes with each new one, and the call's own share of it is in its key.
+    files = [file for file in call.files if not (call.cues and file in call.transcripts)]
+    return digest([plan.stamps.get(file) or stamp_of(file) for file in files])
+
+
+def _has_low_rate(call: Call) -> bool:
+    if isinstance(call.file, Path):
+        with suppress(TurnjudgeError), decode(call.file) as stream:
+            return stream.rate < WIDE_RATE
+    return False

@@ -1,0 +1,75 @@
+"""The hidden folder beside an output, with the store and the lock that keeps a second run out."""
+
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
+from pathlib import Path
+
+from turnjudge.batch.store import Store, digest, open_store
+from turnjudge.errors import TurnjudgeError, log
+from turnjudge.files import remove_scratch, unwritable
+
+HIDDEN = ".turnjudge"
+_STORE = "store.sqlite"
+
+
+@contextmanager
+def claim(output: Path, *others: Path) -> Iterator[None]:
+    """Be the only run that writes `output` and what goes with it. The lock is freed however the process ends."""
+    folder = _made(output.parent / HIDDEN)
+    path = folder / f"{digest(output.name).hex()[:8]}.lock"
+    try:
+        lock = sqlite3.connect(path, timeout=0)  # whose locks work on every system, and between threads
+    except sqlite3.Error as error:
+        raise unwritable(folder, error) from None
+    with closing(lock):
+        try:
+            lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+        except sqlite3.Error as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise unwritable(folder, error) from None
+            raise TurnjudgeError(
+                f"{output}: another run is writing it. Wait for that run, or choose another place with -o."
+            ) from None
+        for written in (output, *others):
+            remove_scratch(written)
+        yield
+
+
+def store_in(folder: Path | None) -> AbstractContextManager[Store]:
+    """The store of a folder of outputs. Without one, it is temporary."""
+    if folder is None:
+        return open_store(None)
+    outside = _outside(folder) / _STORE
+    return open_store(outside if outside.exists() else _made(folder / HIDDEN) / _STORE)
+
+
+def keep_words_outside(folder: Path, *, more_to_come: bool) -> None:
+    """A private folder is made to be passed on, so a store with transcripts' words moves out of it, for good."""
+    inside, outside = folder / HIDDEN / _STORE, _outside(folder) / _STORE
+    if not inside.exists() and (outside.exists() or not more_to_come):
+        return
+    with open_store(inside) as store:
+        if not more_to_come and not store.has_words():
+            return
+    try:
+        shutil.move(inside, _made(outside.parent) / _STORE)
+    except OSError as error:
+        raise unwritable(outside, error) from None
+    log.info("The store holds the transcripts' words, so it is kept outside the private folder, in %s.", outside.parent)
+
+
+def _outside(folder: Path) -> Path:
+    folder = folder.resolve()
+    return folder.parent / f"{HIDDEN}-{folder.name}"
+
+
+def _made(folder: Path) -> Path:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        if not (ignore := folder / ".gitignore").exists() or not ignore.stat().st_size:
+            ignore.write_text("*\n")  # callers' data must not be committed along with a model
+    except OSError as error:
+        raise unwritable(folder, error) from None
+    return folder
