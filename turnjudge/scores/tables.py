@@ -56,7 +56,7 @@ def _call_rows(scored: pd.DataFrame, of_calls: pd.DataFrame) -> pd.DataFrame:
     calls = scored["call"]
     flagged = (scored["judgment"] == "dissatisfied").astype(float).where(scored["judgment"].notna())
     share, count = (flagged.groupby(calls, sort=False).agg(how) for how in ("mean", "count"))
-    of_calls, turning = of_calls.reindex(share.index).where(count > 0), _turning_points(scored).reindex(share.index)
+    of_calls, turning = of_calls.reindex(share.index).where(count > 0), turning_points(scored).reindex(share.index)
     rows = pd.DataFrame(
         {
             "predicted_call_rating": of_calls["predicted_call_rating"],
@@ -71,7 +71,7 @@ def _call_rows(scored: pd.DataFrame, of_calls: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([rows.round(_DECIMALS), talk_figures(scored), status], axis=1).reset_index()
 
 
-def _turning_points(scored: pd.DataFrame) -> pd.DataFrame:
+def turning_points(scored: pd.DataFrame) -> pd.DataFrame:
     """Per call, where its weightiest dissatisfied run starts: in seconds, and as a turn's number from 1."""
     places = pd.DataFrame(
         {"seconds": timeline(scored)["start"], "turn": scored.groupby("call", sort=False).cumcount() + 1}
