@@ -1,6 +1,6 @@
 """Measure speaker separation on mono mixes whose two sides are known.
 
-    python scripts/evaluate_diarisation.py [--shared ../shared] [--calls 100] [--rate 8000] [SET ...]
+    python -m scripts.evaluate_diarisation [--shared ../shared] [--calls 100] [--rate 8000] [--cost] [SET ...]
 
 Purity is the share of the speech returned as the customer's in which the customer alone speaks. Coverage is the share
 of the customer's speech that is returned. Both are pooled over the calls that were not refused. The customer is named
@@ -8,205 +8,36 @@ as first or second by who truly speaks first, so a swap counts in full.
 """
 
 import argparse
-import runpy
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache
-from itertools import combinations, product
+import time
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import soundfile
-import soxr
 
+from scripts.evaluate_turns import RATE, as_track, during, real_calls
+from scripts.mono_mixes import VOICES, Mix, mixes
+from turnjudge.diarisation import separate_speakers
 from turnjudge.errors import TurnjudgeError
 from turnjudge.recordings.recording import Track
-from turnjudge.turns.finding import Span, find_speech, find_turns
+from turnjudge.turns.finding import Span, find_speech
 
-RATE = 8000
 STEP = 0.01
-EMODB_MEN = ("s03", "s10", "s11", "s12", "s15")
-BANK_AGENT_DELAY = 2.05
-# Corpus, first speaker and last speaker. Settings were chosen on `tuning`.
-VOICES = {
-    "tuning": ("ravdess", "a01", "a12"),
-    "ravdess": ("ravdess", "a13", "a24"),
-    "emodb": ("emodb", "s00", "s99"),
-}
-
-
-@dataclass
-class Mix:
-    """A mono call at `RATE` and when each party speaks in it. With one voice, `agent` is empty."""
-
-    group: str
-    samples: np.ndarray
-    customer: list[Span]
-    agent: list[Span]
-
-
-def as_track(samples: np.ndarray, rate: int = RATE) -> Track:
-    track = Track(rate)
-    track.append((samples if rate == RATE else soxr.resample(samples, RATE, rate)).astype(np.float32))
-    return track
-
-
-def mix_down(group: str, sides: np.ndarray) -> Mix:
-    """Add the customer's (first) and the agent's channel. The reference is the speech found on the separate sides."""
-    customer, agent = find_speech([as_track(side) for side in sides.T])
-    return Mix(group, sides.mean(axis=1), customer, agent)
-
-
-@cache
-def read(path: Path) -> np.ndarray:
-    samples, rate = soundfile.read(path)
-    return soxr.resample(samples, rate, RATE)
-
-
-def is_man(speaker: str) -> bool:
-    return speaker in EMODB_MEN if speaker.startswith("s") else int(speaker[1:]) % 2 == 1
-
-
-def stage_loosely(folder: Path, customer: pd.DataFrame, agent: pd.DataFrame, rng: np.random.Generator) -> np.ndarray:
-    """A call that does not alternate: turns of one to three utterances, overlaps, and either party opening."""
-    decks = [list(side.sample(frac=1, random_state=rng).itertuples()) for side in (customer, agent)]
-    pieces, clock, side, unhappy = [], 1.0, int(rng.integers(2)), rng.random() < 0.45
-    for _ in range(rng.integers(10, 21)):
-        if side == 0 and rng.random() < 0.3:
-            unhappy = rng.random() < 0.45
-        mood = "dissatisfied" if side == 0 and unhappy else "satisfied"
-        for number in range(rng.choice([1, 2, 3], p=[0.55, 0.3, 0.15])):
-            clip = next(row for row in decks[side] if row.label == mood)
-            decks[side].remove(clip)
-            decks[side].append(clip)  # heard again only after all the others
-            speech = read(folder / clip.file)[round(clip.start * RATE) : round(clip.end * RATE)]
-            start = clock + (rng.uniform(0.05, 0.8) if number else rng.uniform(-0.3, 1.3))
-            clock = start + len(speech) / RATE
-            pieces.append((side, start, speech))
-        side = 1 - side
-    return lay_out(pieces, rng)
-
-
-def lay_out(pieces: list[tuple[int, float, np.ndarray]], rng: np.random.Generator) -> np.ndarray:
-    """Two channels from (side, start, samples), with the gains and line noise of stage_calls.py."""
-    sides = np.zeros((max(round(start * RATE) + len(speech) for _, start, speech in pieces) + RATE, 2))
-    for side, start, speech in pieces:
-        sides[round(start * RATE) :][: len(speech), side] += speech
-    sides *= 10 ** (rng.uniform(-12, -2, 2) / 20) / abs(sides).max(axis=0)
-    return sides + rng.normal(0, 3e-4, sides.shape)
-
-
-def staged(shared: Path, voices: str, style: str, calls: int, rng: np.random.Generator) -> Iterator[Mix]:
-    """Calls of acted speech.
-
-    `strict` ones come from stage_calls.py and `loose` ones from `stage_loosely`. Two styles must be refused: `alone` is
-    each side of a strict call by itself, and `monologue` is a loose call in which one actor plays both parts.
-    """
-    corpus, lowest, highest = VOICES[voices]
-    folder = shared / "corpora" / corpus
-    stage = runpy.run_path(str(shared / "tools" / "stage_calls.py"))["stage"]
-    table = pd.read_csv(folder / "turns.csv")
-    table = table[table.speaker.between(lowest, highest)]
-    speakers = sorted(table.speaker.unique())
-    for number in range(calls):
-        who = speakers[number % len(speakers)]
-        other = rng.choice([speaker for speaker in speakers if speaker != who])
-        customer, agent = table[table.speaker == who], table[table.speaker == other]
-        group = "same sex" if is_man(who) == is_man(other) else "mixed sex"
-        if style == "loose":
-            yield mix_down(group, stage_loosely(folder, customer, agent[agent.emotion.isin(["neutral", "calm"])], rng))
-            continue
-        if style == "monologue":
-            yield Mix("one voice", stage_loosely(folder, customer, customer, rng).mean(axis=1), [], [])
-            continue
-        sides, _ = stage(folder, customer, agent[agent.emotion == "neutral"], 0.45, rng)
-        if style == "strict":
-            yield mix_down(group, sides)
-        else:
-            yield Mix("customer's side", sides[:, 0], [], [])
-            yield Mix("agent's side", sides[:, 1], [], [])
-
-
-def real_sides(shared: Path) -> Iterator[tuple[str, np.ndarray]]:
-    for path in sorted((shared / "calls" / "spokenwoz").glob("*.flac")):
-        yield path.stem, read(path)
-    customer, agent = (read(shared / "calls" / "two-files" / f"bank-{side}.wav") for side in ("customer", "agent"))
-    agent = np.pad(agent, (round(BANK_AGENT_DELAY * RATE), 0))
-    length = max(len(customer), len(agent))
-    yield "bank", np.column_stack([np.pad(side, (0, length - len(side))) for side in (customer, agent)])
-
-
-def real(shared: Path, style: str) -> Iterator[Mix]:
-    """Real calls: `whole`, every `minute` of them from each 15th second on, or each side `alone`."""
-    for name, sides in real_sides(shared):
-        if style == "whole":
-            yield mix_down(name, sides)
-        elif style == "minute":
-            for start in range(0, len(sides) - 60 * RATE, 15 * RATE):
-                yield mix_down(name, sides[start : start + 60 * RATE])
-        else:
-            yield from (Mix("either side", side, [], []) for side in sides.T)
-    if style == "whole":
-        rttm = pd.read_csv(shared / "calls" / "mixed" / "sample.rttm", sep=" ", header=None)
-        first, second = (list(zip(rows[3], rows[3] + rows[4], strict=True)) for _, rows in rttm.groupby(7))
-        yield Mix("sample", read(shared / "calls" / "mixed" / "sample.wav"), second, first)
-
-
-def real_voices(shared: Path) -> list[tuple[str, list[np.ndarray]]]:
-    """Each side of each real call: the call's name and the samples of the side's turns."""
-    voices = []
-    for name, sides in real_sides(shared):
-        for side, turns in zip(sides.T, find_turns([as_track(side) for side in sides.T]), strict=True):
-            voices.append((name, [side[round(start * RATE) : round(end * RATE)] for start, end in turns]))
-    return voices
-
-
-def announced(shared: Path) -> Iterator[Mix]:
-    """Each real call after five seconds of a third voice, counted as the agent's."""
-    for (name, sides), (other_name, turns) in product(real_sides(shared), real_voices(shared)):
-        if name != other_name:
-            notice = np.concatenate(turns)[: 5 * RATE]
-            notice = np.pad(notice * abs(sides).max() / abs(notice).max() / 2, RATE // 2)
-            yield mix_down("third voice", np.vstack([np.outer(notice, [0, 1]), sides]))
-
-
-def crossed(shared: Path, rng: np.random.Generator) -> Iterator[Mix]:
-    """Every two real voices from different calls, taking turns: more pairs than the few real calls hold."""
-    for (name, turns), (other_name, other_turns) in combinations(real_voices(shared), 2):
-        if name != other_name:
-            pieces, clock = [], 1.0
-            for exchange in zip(turns, other_turns, strict=False):
-                for side, speech in enumerate(exchange):
-                    start = clock + rng.uniform(-0.2, 1.3)
-                    clock = start + len(speech) / RATE
-                    pieces.append((side, start, speech))
-            yield mix_down("two calls", lay_out(pieces, rng))
-
-
-def mixes(shared: Path, name: str, calls: int, rng: np.random.Generator) -> Iterator[Mix]:
-    voices, style = name.split("-")
-    if voices != "real":
-        return staged(shared, voices, style, calls, rng)
-    if style == "crossed":
-        return crossed(shared, rng)
-    return announced(shared) if style == "announced" else real(shared, style)
 
 
 def compare(mix: Mix, found: tuple[list[Span], list[Span]]) -> dict[str, float]:
     """Seconds of each kind, for one call."""
     clock = np.arange(0, len(mix.samples) / RATE, STEP)
-
-    def during(spans: list[Span]) -> np.ndarray:
-        return np.any([(clock >= start) & (clock < end) for start, end in spans], axis=0)
-
-    scored, customer, agent = during(found[mix.customer[0] > mix.agent[0]]), during(mix.customer), during(mix.agent)
+    returned = found[mix.customer[0] > mix.agent[0]]
+    scored, customer, agent = (during(spans, clock) for spans in (returned, mix.customer, mix.agent))
     pure, wrong = (scored & customer & ~agent).sum(), (scored & agent & ~customer).sum()
     return {
         "pure": pure * STEP,
         "scored": (scored & (customer | agent)).sum() * STEP,
         "covered": (scored & customer).sum() * STEP,
         "spoken": customer.sum() * STEP,
+        "overlap": (customer & agent).sum() * STEP,
+        "overlap_scored": (scored & customer & agent).sum() * STEP,
         "swapped": wrong > pure,
     }
 
@@ -217,12 +48,34 @@ def summarise(rows: pd.DataFrame) -> str:
         return line
     total = rows.drop(columns="group").sum()
     purity, coverage = total.pure / total.scored, total.covered / total.spoken
-    return f"{line}, {total.swapped:2.0f} swapped, purity {purity:.3f}, coverage {coverage:.3f}"
+    line += f", {total.swapped:2.0f} swapped, purity {purity:.3f}, coverage {coverage:.3f}"
+    return f"{line}, {total.overlap_scored:.0f} of {total.overlap:.0f} s of overlap kept"
+
+
+def measure_cost(shared: Path) -> None:
+    """CPU time, against that of finding the speech alone, and peak array memory, on one real call played in a loop."""
+    samples = next(real_calls(shared))[1].mean(axis=1).astype(np.float32)
+    separate_speakers(as_track(samples))
+    for repeats in (1, 15, 120):
+        track = Track(RATE)
+        for _ in range(repeats):
+            track.append(samples)
+        started = time.process_time()
+        find_speech([track])
+        finding = time.process_time() - started
+        turns = separate_speakers(track)
+        whole = time.process_time() - started - finding
+        tracemalloc.start()
+        separate_speakers(track)
+        peak = tracemalloc.get_traced_memory()[1] / 2**20
+        tracemalloc.stop()
+        print(
+            f"{track.seconds / 60:4.0f} min: {whole:5.2f} s, {track.seconds / whole:4.0f} times real time, "
+            f"{whole / finding:.1f} times finding speech, {peak:.0f} MiB, {len(turns[0])} and {len(turns[1])} turns"
+        )
 
 
 def main() -> None:
-    from turnjudge.diarisation import separate_speakers
-
     sets = [f"real-{style}" for style in ("whole", "minute", "crossed", "announced", "alone")]
     sets += [f"{voices}-{style}" for voices in VOICES for style in ("strict", "loose", "alone", "monologue")]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
@@ -231,7 +84,11 @@ def main() -> None:
     parser.add_argument("--calls", type=int, default=100, help="staged calls in each set")
     parser.add_argument("--rate", type=int, default=RATE, choices=(8000, 16000))
     parser.add_argument("--seed", type=int, default=1, help="settings were chosen with 0")
+    parser.add_argument("--cost", action="store_true", help="measure time and memory instead")
     args = parser.parse_args()
+    if args.cost:
+        measure_cost(args.shared)
+        return
     for name in args.sets:
         rows = []
         for mix in mixes(args.shared, name, args.calls, np.random.default_rng(args.seed)):
@@ -243,7 +100,7 @@ def main() -> None:
                 rows.append({"group": mix.group, "refused": False, **(compare(mix, found) if mix.agent else {})})
         table = pd.DataFrame(rows)
         for group, part in [*table.groupby("group"), ("all", table)]:
-            print(f"{name:15}{group:16}{summarise(part)}", flush=True)
+            print(f"{name:19}{group:16}{summarise(part)}", flush=True)
 
 
 if __name__ == "__main__":

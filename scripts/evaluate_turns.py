@@ -18,6 +18,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import soundfile
+import soxr
 
 from turnjudge.recordings.recording import Recording, Track
 from turnjudge.turns.finding import Span, find_turns
@@ -45,9 +46,10 @@ ENCODINGS = {
 }
 
 
-def as_track(samples: np.ndarray) -> Track:
-    track = Track(RATE)
-    track.append(samples.astype(np.float32))
+def as_track(samples: np.ndarray, rate: int = RATE) -> Track:
+    """From samples at `RATE`."""
+    track = Track(rate)
+    track.append((samples if rate == RATE else soxr.resample(samples, RATE, rate)).astype(np.float32))
     return track
 
 

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import soundfile
-import soxr
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.signal import fftconvolve, lfilter
@@ -22,7 +21,6 @@ from scripts.evaluate_turns import (
     unmoved,
 )
 from tests.recordings.synthetic import encode, save
-from turnjudge.recordings.recording import Track
 from turnjudge.turns.finding import LONGEST_FOUND_TURN, find_turns, join_pauses
 from turnjudge.turns.levels import running_peak
 
@@ -180,9 +178,7 @@ def test_a_real_call_keeps_its_turns_in_lossy_formats(calls, tmp_path, name):
 
 
 def test_the_wide_rate_gives_the_same_turns(calls):
-    tracks = [Track(16000), Track(16000)]
-    for track, side in zip(tracks, calls["bank"].T, strict=True):
-        track.append(soxr.resample(side, RATE, 16000).astype(np.float32))
+    tracks = [as_track(side, 16000) for side in calls["bank"].T]
     assert all(unmoved(turns_of(*calls["bank"].T), find_turns(tracks)))
 
 

@@ -17,7 +17,9 @@ _SYLLABLE = 6  # frames
 _FRAME_SHARE = 0.06
 _SYLLABLE_SHARE = 0.05
 _LEAST_VARIANCE = 1e-3
-_LEVEL_SPREAD = 5.0  # dB
+# Mood moves these further than anything within a piece shows.
+_TILT_SPREAD = 1.5  # of the first two cepstra
+_LEVEL_SPREAD = 9.0  # dB
 _PITCH_SPREAD = 0.25  # of log pitch
 
 
@@ -66,4 +68,5 @@ def _variation(sounds: Sequence[np.ndarray]) -> np.ndarray:
     frames = np.vstack(deviations)
     syllables = np.vstack([np.add.reduceat(rows, np.arange(0, len(rows), _SYLLABLE)) for rows in deviations])
     scatter = _FRAME_SHARE * frames.T @ frames + _SYLLABLE_SHARE / _SYLLABLE * syllables.T @ syllables
-    return block_diag(scatter / len(frames) + _LEAST_VARIANCE * np.eye(CEPSTRA), _LEVEL_SPREAD**2, _PITCH_SPREAD**2)
+    added = _LEAST_VARIANCE + _TILT_SPREAD**2 * (np.arange(CEPSTRA) < 2)
+    return block_diag(scatter / len(frames) + np.diag(added), _LEVEL_SPREAD**2, _PITCH_SPREAD**2)

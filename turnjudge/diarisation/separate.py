@@ -18,11 +18,11 @@ from turnjudge.turns.finding import Span, find_speech, join_pauses
 # In natural log odds:
 _TWO_VOICES = 4.0
 _TWO_VOICES_A_PIECE = 0.25  # one voice's quirks also add up as a call goes on
-_STRANGER = 6.0
+_STRANGER = 3.0
 _SURE_PIECE = 1.0  # a less sure piece is not learnt from
 _STRONGEST_PIECE = 4.0  # a piece may hold both voices, so its frames must be able to overrule it
 _SURE_FRAME = 2.0
-_SURE_OPENING = 3.0
+_SURE_OPENING = 3.5
 
 # In seconds:
 _LEAST_SPEECH = 6.0
@@ -31,7 +31,7 @@ _SHORTEST_TURN = 0.2
 
 _DISTINCT_VOICES = 0.9  # standard deviations
 _FEWEST_TURNS = 2  # of each speaker; a voice that never returns may be an announcement or a mood
-_FRAME_WEIGHTS = np.array([0.1, 0.1])  # of the two judges; neighbouring frames are far from independent
+_FRAME_WEIGHTS = np.array([0.05, 0.1])  # of the two judges; neighbouring frames are far from independent
 _CHANGE_WITHIN_STRETCH = 0.002  # chance a frame
 
 _CURE = "Give its turns with --turns or a diarised transcript, or record each side on a channel of its own."

@@ -12,6 +12,8 @@ from turnjudge.turns.finding import Span
 _LONGEST_STRETCH = 20.0  # bounds the audio that is analysed at once
 _SHORT_PAUSE = 0.3
 _SAMPLE_RUN = 30.0  # of speech
+_LEAST_COST = 1.0  # what a shorter stretch counts for, so that the sample's number of pieces is bounded too
+
 _SAMPLE_RUNS = 8
 
 
@@ -44,6 +46,6 @@ def pauses_between(spans: Sequence[Span]) -> np.ndarray:
 
 def sample(stretches: Sequence[Span]) -> list[int]:
     """The numbers of at most a few minutes of stretches: runs spread over the call, the first at its opening."""
-    seconds = np.diff(stretches).ravel()
+    seconds = np.maximum(np.diff(stretches).ravel(), _LEAST_COST)
     before = np.cumsum(seconds) - seconds
     return np.flatnonzero(before % max(seconds.sum() / _SAMPLE_RUNS, _SAMPLE_RUN) < _SAMPLE_RUN).tolist()

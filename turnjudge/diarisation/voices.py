@@ -52,7 +52,7 @@ class Voices:
         return odds
 
     def _fit_sounds(self, values: np.ndarray) -> None:
-        """A few rounds of EM from evenly spaced frames: no seed, and a tenth of the time of importing a library's."""
+        """A few rounds of EM from evenly spaced frames: no seed is needed, and the densities serve adaptation too."""
         self._weights = np.ones(_SOUNDS)
         self._means = values[np.linspace(0, len(values) - 1, _SOUNDS).astype(int)]
         self._variances = np.ones_like(self._means)

@@ -11,6 +11,7 @@ from turnjudge.recordings.recording import Track
 _RATE = 8000  # in either band, so that both get the same turns
 _WINDOW = 0.032  # seconds, fixed by the model
 _SURE = 0.75
+_MOST_AFTER_DOUBT = 10  # windows
 _LEAD = 0.032  # the detector hears this much before the sound...
 _TAIL = 0.128  # ...and after it, since it takes a moment to decide
 _PEAK = 0.9  # sounds are brought to one level, so that recording gain changes nothing
@@ -42,7 +43,9 @@ def first_speech(track: Track, start: float, end: float, needed: float) -> float
         if len(sure) + len(windows) - number < wanted:
             break
         if detector.process(window.data) >= _SURE:
-            sure.append(start + number * _WINDOW)
+            sure.append(number)
+            # A voice is recognised at once. What takes long is more often a note of music, so more must follow.
+            wanted = max(wanted, min(sure[0] // 2, _MOST_AFTER_DOUBT))
             if len(sure) == wanted:
-                return sure[0]
+                return start + sure[0] * _WINDOW
     return None
