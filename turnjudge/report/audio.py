@@ -12,9 +12,11 @@ import soxr
 from turnjudge.errors import TurnjudgeError, log
 from turnjudge.files import whole_file
 from turnjudge.recordings.decode import decode
+from turnjudge.recordings.places import File, Url, as_file, stamp_of
 from turnjudge.report.folder import PageFiles
 
 _AT_ONCE = 8
+_MOST_FAILURES = 16  # then no more URLs are tried: a store that is down would keep each of them waiting
 _TELEPHONE_BITS = ~np.int16(3)  # G.711 resolves 14 bits; the other two would make each copy a third larger
 
 
@@ -31,12 +33,13 @@ def copy_recordings(recordings: Sequence[str], files: PageFiles, rate: int, limi
 
     def copy(recording: str) -> Path | None:
         try:
-            return _copy_of(Path(recording), files, rate)
+            source = as_file(recording)
+            if isinstance(source, Url) and len(problems) >= _MOST_FAILURES:
+                raise TurnjudgeError(problems[0])
+            return _copy_of(source, files, rate)
         except TurnjudgeError as error:
             problems.append(str(error))
-        except OSError as error:
-            problems.append(f"{recording}: cannot be read ({error.strerror}).")
-        return None
+            return None
 
     def in_order() -> Iterator[tuple[str, Path | None]]:
         with ThreadPoolExecutor(jobs) as threads:
@@ -55,9 +58,10 @@ def copy_recordings(recordings: Sequence[str], files: PageFiles, rate: int, limi
     return copies
 
 
-def _copy_of(recording: Path, files: PageFiles, rate: int) -> Path:
-    state = recording.stat()
-    path = files.audio_path(ascii((str(recording), state.st_size, state.st_mtime_ns, state.st_ctime_ns, rate)))
+def _copy_of(recording: File, files: PageFiles, rate: int) -> Path:
+    if not (stamp := stamp_of(recording)):
+        raise TurnjudgeError(f"{recording}: cannot be reached. Paths in a table are relative to that table.")
+    path = files.audio_path(ascii((str(recording), stamp, rate)))
     if not path.is_file():
         with whole_file(path) as scratch:
             try:
@@ -69,7 +73,7 @@ def _copy_of(recording: Path, files: PageFiles, rate: int) -> Path:
     return path
 
 
-def _mono_blocks(recording: Path, rate: int) -> Iterator[np.ndarray]:
+def _mono_blocks(recording: File, rate: int) -> Iterator[np.ndarray]:
     """Both sides together, as they are only listened to."""
     with decode(recording) as stream:
         mix = np.full(stream.channels, 1 / stream.channels, np.float32)

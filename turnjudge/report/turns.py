@@ -6,6 +6,7 @@ import pandas as pd
 from turnjudge.turns.timing import timeline, timing_events, waits
 
 CURVE_POINTS = 24
+_LONGEST_QUOTE = 90  # characters
 _LEVELS = np.array(list("0123456789abcdefghijklmnopqrstuvwxyz"))
 
 
@@ -49,8 +50,8 @@ def turns_script(turns: pd.DataFrame) -> bytes:
     return f"document.currentScript.turns={{{','.join(lists)}}};\n".encode()
 
 
-def call_lines(turns: pd.DataFrame) -> pd.DataFrame:
-    """Per call: where its rows lie among `turns`, its length, its recordings and its small curve."""
+def call_lines(turns: pd.DataFrame, turning_turn: pd.Series) -> pd.DataFrame:
+    """Per call: where its rows lie among `turns`, its length, its recordings, its small curve and a quote."""
     by_call = turns.assign(row=np.arange(len(turns))).groupby("call", sort=False)
     lines = by_call.agg(first=("row", "first"), count=("row", "size"), length=("end", "max"), timed=("aligned", "all"))
     recordings: dict[str, list[str]] = {}
@@ -59,12 +60,20 @@ def call_lines(turns: pd.DataFrame) -> pd.DataFrame:
     judged = turns[turns["p"].notna()]
     p = judged["p"].to_numpy(float)
     curves = {call: _curve(p[rows]) for call, rows in judged.groupby("call", sort=False).indices.items()}
+    turning_row = lines["first"] + turning_turn.astype(float).reindex(lines.index) - 1
+    turning = turns[["text", "evidence"]].astype("str").reset_index(drop=True).reindex(turning_row)
     return lines.assign(
+        quote=_shortened(turning["text"]).array,
+        reason=_shortened(turning["evidence"].where(turning["text"].isna())).array,
         length=lines["length"].where(lines["timed"]),
         timed=lines["timed"].astype(int),
         recordings=[recordings.get(call, []) for call in lines.index],
         curve=[curves.get(call, "") for call in lines.index],
     )
+
+
+def _shortened(texts: pd.Series) -> pd.Series:
+    return texts.mask(texts.str.len() > _LONGEST_QUOTE, texts.str[:_LONGEST_QUOTE] + "…")
 
 
 def _curve(p: np.ndarray) -> str:

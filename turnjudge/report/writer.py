@@ -19,6 +19,7 @@ from turnjudge.report.page import SIGNATURE, render
 from turnjudge.report.precursors import Precursors
 from turnjudge.report.privacy import without_words
 from turnjudge.report.turns import call_lines, page_turns, turns_script
+from turnjudge.scores.tables import turning_points
 
 _FIGURES = {
     "predicted_call_rating": "rating",
@@ -29,7 +30,7 @@ _FIGURES = {
     "customer_talk": "customerTalk",
     "agent_talk": "agentTalk",
     **{name: name for name in ("silence", "overlap", "interruptions", "length", "timed")},
-    **{name: name for name in ("curve", "part", "first", "count")},
+    **{name: name for name in ("curve", "quote", "reason", "part", "first", "count")},
 }
 
 
@@ -66,7 +67,7 @@ class ReportWriter:
     def add(self, scored: pd.DataFrame) -> None:
         """Take the scored turns of some whole calls, each call's rows together."""
         turns = page_turns(without_words(scored) if self._private else scored)
-        self._lines.append(call_lines(turns).assign(part=len(self._parts)))
+        self._lines.append(call_lines(turns, turning_points(scored)["turn"]).assign(part=len(self._parts)))
         self._parts.append(self._files.keep_script(turns_script(turns)))
         self._has_words |= bool(turns["text"].notna().any())
         self._columns.add(scored)
@@ -90,7 +91,7 @@ class ReportWriter:
                 },
                 "id": calls["call"].tolist(),
                 "bad": (calls["p_dissatisfied"] > self._model.call_threshold).astype(int).tolist(),
-                "caller": pd.factorize(own["speaker"] if "speaker" in own else own.index)[0].tolist(),
+                "caller": pd.factorize(own.get("speaker", own.index))[0].tolist(),
                 "audio": [names if any(names) else None for names in audio],
             },
             "columns": page_columns(own, private=self._private),
@@ -109,7 +110,7 @@ class ReportWriter:
                 "audioLimited": self._copies.limited,
             },
         }
-        self._page = render("scores.html", data=data)
+        self._page = render("scores.html", data=data, has_audio=bool(self._copies.names))
 
 
 def _model_facts(model: Model) -> dict[str, Any]:

@@ -1,0 +1,96 @@
+// The first view: the overview, and the calls a page at a time.
+
+const PAGE_CALLS = 50;
+let lastOpened;
+
+async function callsView() {
+  const { bar, results, update, ready } = filtered((selected) => callTable(sorted(selected), redo));
+  /** The table is made anew, so the focus is put back on the button that was pressed. */
+  async function redo(changes, button) {
+    await update(changes);
+    (results.querySelector(`[name="${CSS.escape(button)}"]:enabled`) ?? results.querySelector("tbody a"))?.focus();
+  }
+  await ready;
+  return [overview(), h("section.card.flush", { "aria-label": "Calls" }, bar, results)];
+}
+
+/** `extra` columns give way on a narrow screen. `down` ones sort from the top first. */
+function listColumns() {
+  const any = (name) => calls.some((call) => call[name] != null);
+  const own = ownColumns.filter((column) => mainColumns.includes(column) || isFiltered(column));
+  return [
+    { sort: "id", title: "Call", kind: "name", cell: (call) => h("a", { href: callAddress(call.id) }, call.id) },
+    { sort: "rating", title: model.callRatings ? "Predicted" : "Satisfied", kind: "rating", cell: ratingBadge },
+    surveyColumn && { sort: "survey", title: "Survey", kind: "number extra", cell: (call) => ifKnown(d3.format(".2~f"))(surveyOf(call)) },
+    { title: "Curve", kind: "curve", cell: smallCurve },
+    { sort: "share", title: "Flagged", kind: "number extra", down: true, cell: (call) => percent(call.share) },
+    { sort: "turning", title: "Turning point", kind: "turning", cell: turningPoint },
+    any("length")
+      ? { sort: "length", title: "Length", kind: "number extra", down: true, cell: (call) => clock(call.length) }
+      : { sort: "count", title: "Turns", kind: "number extra", down: true, cell: (call) => whole(call.count) },
+    ...own.map((column) => (
+      { sort: `own:${column.name}`, title: titleOf(column), kind: "own extra", cell: (call) => valueIn(column, call) }
+    )),
+  ].filter(Boolean);
+}
+
+function callTable(ordered, redo) {
+  const shown = listColumns();
+  const pages = Math.ceil(ordered.length / PAGE_CALLS);
+  const page = Math.min(Math.max(Math.floor(chosen("page")) || 1, 1), pages);
+  const first = (page - 1) * PAGE_CALLS;
+  const some = ordered.slice(first, first + PAGE_CALLS);
+
+  function title({ sort, title, kind, down }) {
+    const active = sort === sortName();
+    const changes = { sort, down: (active ? !chosen("down") : down) ? 1 : null, page: null };
+    return h("th", { scope: "col", class: kind, "aria-sort": active && (chosen("down") ? "descending" : "ascending") },
+      sort ? h("button", { name: sort, onclick: () => redo(changes, sort) }, title) : title);
+  }
+  function row(call) {
+    const open = (event) => event.target.closest("a") || !getSelection().isCollapsed || (location.hash = callAddress(call.id));
+    return h("tr", { onclick: open, class: call === lastOpened && "last-opened" },
+      shown.map(({ kind, cell }) => h("td", { class: kind }, cell(call) ?? h("span.none", UNKNOWN))));
+  }
+  const turnPage = (name, to) =>
+    h("button", { name, disabled: to < 1 || to > pages, onclick: () => redo({ page: to }, "") }, name);
+
+  const span = pages > 1 ? `${whole(first + 1)} to ${whole(first + some.length)} of ` : "";
+  return [
+    h("div.scrolls", h("table.calls", h("thead", h("tr", shown.map(title))), h("tbody", some.map(row)))),
+    h("footer.pager",
+      h("span", span + counted(ordered.length, "call")),
+      pages > 1 && [turnPage("Previous", page - 1), turnPage("Next", page + 1)]),
+  ];
+}
+
+/** A value with its judgment, which the shape tells as well as the colour. */
+function badge(value, bad) {
+  return h("span.badge", { class: bad ? "bad" : "good" }, value, h("span.unseen", bad ? " dissatisfied" : " satisfied"));
+}
+
+const ratingBadge = (call) => (call.p == null ? h("span.none", "No evidence") : badge(measure.format(measure.of(call)), call.bad));
+const turningPlace = (call) => (call.timed ? clock(call.turningPoint) : `Turn ${call.turningTurn}`);
+
+function turningPoint(call) {
+  if (call.turningTurn == null) return null;
+  return h("a", { href: callAddress(call.id, call.turningTurn), title: call.quote ?? call.reason },
+    h("b", turningPlace(call)),
+    h("span", { dir: "auto" }, call.quote ? `“${call.quote}”` : call.reason));
+}
+
+function smallCurve({ curve }) {
+  if (!curve) return null;
+  const [width, height] = [112, 28];
+  const chances = [...(curve.length > 1 ? curve : curve + curve)].map((digit) => parseInt(digit, 36) / 35);
+  const x = d3.scaleLinear([0, chances.length - 1], [2, width - 2]);
+  const y = d3.scaleLinear([0, 1], [2, height - 2]);
+  const line = d3.line((_, place) => x(place), y).curve(d3.curveMonotoneX).digits(1)(chances);
+  const level = y(model.threshold);
+  // An inner frame shows only the part below the threshold, where the line is drawn again as dissatisfied.
+  const below = { y: level, width, height: height - level, viewBox: `0 ${level} ${width} ${height - level}` };
+  return h("svg.small-curve", { viewBox: `0 0 ${width} ${height}`, width, height, "aria-hidden": "true" },
+    h("line.threshold", { x2: width, y1: level, y2: level }),
+    h("path.good", { d: line }),
+    h("svg", below, h("path.dip", { d: `${line}V0H2Z` }), h("path.bad", { d: line })));
+}

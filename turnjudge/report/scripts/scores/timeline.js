@@ -1,0 +1,101 @@
+// One call's chart: the rating curve with its uncertainty, above both parties' turns.
+
+/** One standard deviation either side, between the ratings of a dissatisfied and of a satisfied customer. */
+function uncertainty(turn) {
+  const [value, [bad, good]] = [measure.of(turn), measure.states];
+  const deviation = (good - bad) * Math.sqrt(turn.p * (1 - turn.p));
+  return [Math.min(Math.max(value - deviation, bad), value), Math.max(Math.min(value + deviation, good), value)];
+}
+
+const TIME_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400];
+
+function createTimeline(call, turns, onPick) {
+  const [top, curveBottom, laneHeight, laneGap] = [24, 136, 18, 5];
+  const lanes = [0, 1].filter((customer) => turns.some((turn) => turn.customer === customer));
+  const laneTop = (customer) => curveBottom + 14 + lanes.indexOf(customer) * (laneHeight + laneGap);
+  const bottom = laneTop(lanes.at(-1)) + laneHeight + 6;
+  // Without a common clock each turn gets the same width, around its number.
+  const spanOf = (turn) => (call.timed ? [turn.start, turn.end] : [turn.number - 0.45, turn.number + 0.45]);
+  const middleOf = (turn) => d3.mean(spanOf(turn));
+  const judged = d3.sort(turns.filter((turn) => turn.p != null), middleOf);
+  let [x, halo, playhead, selected] = [];
+
+  function draw(svg, width) {
+    const narrow = width < 520;
+    x = d3.scaleLinear(call.timed ? [0, call.length || 1] : [0.5, turns.length + 0.5], [narrow ? 40 : 68, width - 14]);
+    const y = d3.scaleLinear(d3.extent([...measure.turnRange, ...judged.map(measure.of)]), [curveBottom, top]);
+    halo = svg.append("rect").attr("class", "halo").attr("y", top).attr("height", bottom - top).attr("rx", 3);
+    gridAxis(svg, x, y, y.ticks(4), y.tickFormat(4, measure.ticks));
+    drawAxis(svg, width);
+    if (judged.length) drawCurve(svg, y);
+    drawLanes(svg, narrow);
+    if (call.turningTurn != null) drawTurningPoint(svg, width);
+    playhead = svg.append("line").attr("class", "playhead").attr("y1", top).attr("y2", bottom).attr("display", "none");
+    svg.on("click", (event) => {
+      const [left, down] = d3.pointer(event);
+      const customer = down > curveBottom ? d3.least(lanes, (lane) => Math.abs(laneTop(lane) + laneHeight / 2 - down)) : lanes.at(-1);
+      const distance = (turn) => Math.max(x(spanOf(turn)[0]) - left, left - x(spanOf(turn)[1]));
+      onPick(d3.least(turns.filter((turn) => turn.customer === customer), distance));
+    });
+    select(selected);
+  }
+
+  function drawAxis(svg, width) {
+    const most = width / 70;
+    if (!call.timed) return bottomAxis(svg, x, bottom, x.ticks(most).filter(Number.isInteger), whole);
+    const step = TIME_STEPS.find((seconds) => call.length / seconds <= most) ?? call.length;
+    bottomAxis(svg, x, bottom, d3.range(0, call.length + 1e-6, step), clock);
+  }
+
+  function drawCurve(svg, y) {
+    const [first, last] = [judged[0], judged.at(-1)];
+    const stops = [[spanOf(first)[0], first], ...judged.map((turn) => [middleOf(turn), turn]), [spanOf(last)[1], last]];
+    const across = ([place]) => x(place);
+    const band = d3.area(across, ([, turn]) => y(uncertainty(turn)[0]), ([, turn]) => y(uncertainty(turn)[1]));
+    const line = d3.line(across, ([, turn]) => y(measure.of(turn)));
+    svg.append("path").attr("class", "band").attr("d", band.curve(d3.curveMonotoneX)(stops));
+    svg.append("path").attr("class", "line").attr("d", line.curve(d3.curveMonotoneX)(stops));
+    const size = Math.min(((x.range()[1] - x.range()[0]) / judged.length) * 5, 60);
+    svg.append("g").selectAll().data(judged).join("path")
+      .attr("class", (turn) => `dot ${toneOf(turn)}`)
+      .attr("d", (turn) => d3.symbol(turn.flagged ? d3.symbolTriangle : d3.symbolCircle, size)())
+      .attr("transform", (turn) => `translate(${x(middleOf(turn))},${y(measure.of(turn))}) rotate(180)`);
+  }
+
+  function drawLanes(svg, narrow) {
+    svg.append("g").selectAll().data(lanes).join("text").attr("class", "lane-name")
+      .attr("x", x.range()[0] - 8).attr("y", (customer) => laneTop(customer) + laneHeight / 2)
+      .text((customer) => (customer ? (narrow ? "Cust." : "Customer") : "Agent"));
+    svg.append("g").selectAll().data(turns).join("rect").attr("class", (turn) => `block ${toneOf(turn)}`).attr("rx", 3)
+      .attr("x", (turn) => x(spanOf(turn)[0])).attr("width", widthOf)
+      .attr("y", (turn) => laneTop(turn.customer)).attr("height", laneHeight)
+      .append("title").text((turn) => [`Turn ${turn.number}`, turn.text].filter(Boolean).join(": "));
+  }
+
+  function drawTurningPoint(svg, width) {
+    const left = x(spanOf(turns[call.turningTurn - 1])[0]);
+    const flip = left > width - 150;
+    const mark = svg.append("g").attr("class", "turning-point").attr("transform", `translate(${left},0)`);
+    mark.append("line").attr("y1", 4).attr("y2", bottom);
+    mark.append("text").attr("x", flip ? -6 : 6).attr("y", 14).attr("text-anchor", flip ? "end" : "start")
+      .text(`Turning point, ${turningPlace(call).toLowerCase()}`);
+  }
+
+  const widthOf = (turn) => Math.max(x(spanOf(turn)[1]) - x(spanOf(turn)[0]), 1.5);
+
+  function select(turn) {
+    selected = turn;
+    if (turn) halo?.attr("x", x(spanOf(turn)[0]) - 2).attr("width", widthOf(turn) + 4);
+  }
+
+  /** Show where the sound is, or with null, that there is none. */
+  function point(seconds) {
+    const shown = call.timed && seconds != null && seconds <= call.length;
+    playhead?.attr("display", shown ? null : "none").attr("transform", shown ? `translate(${x(seconds)},0)` : null);
+  }
+
+  const label = `${measure.name} over the call. The list of turns below has the same figures.`;
+  return { element: chart(label, bottom + 22, draw), select, point };
+}
+
+const toneOf = (turn) => (turn.p == null ? "plain" : turn.flagged ? "bad" : "good");
