@@ -20,7 +20,7 @@ FOLDER = Path(__file__).resolve().parents[1] / "turnjudge/example"
 CALLS, RATED, RATE = 40, 30, 8000
 CALLERS = ("en-us+m1", "en-gb+f2", "en-us+m3", "en-us+f3", "en-gb+m2", "en-gb+f4", "en-us+m7", "en-us+f1")
 BOT = "en-us+f5"
-STUMBLES = {"v1": 0.5, "v2": 0.14}  # the chance at each step
+STUMBLES = {"v1": 0.45, "v2": 0.1}  # the chance at each step
 # Each step is the bot's act, its words and the caller's answer.
 QUEUES = {
     "billing": [
@@ -111,7 +111,7 @@ def main() -> None:
         queue, version = rng.choice(list(QUEUES)), "v1" if number < CALLS / 2 else "v2"
         exchanges = script(queue, version, rng)
         log += record(call, exchanges, CALLERS[caller], rng)
-        rating = np.clip(round(4.8 - 6 * np.mean([exchange[3] for exchange in exchanges]) + rng.normal(0, 0.4)), 1, 5)
+        rating = np.clip(round(5 - 4.5 * np.mean([exchange[3] for exchange in exchanges]) + rng.normal(0, 0.4)), 1, 5)
         sheet.append((call, f"caller-{caller + 1}", rating if answered[number] else "", queue, version))
     columns = ["call", "speaker", "call_rating", "queue", "bot_version"]
     pd.DataFrame(sheet, columns=columns).to_csv(FOLDER / "ratings.csv", index=False)

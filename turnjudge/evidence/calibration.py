@@ -48,6 +48,11 @@ def link_for_share(scores: np.ndarray, share: float, correlation: float) -> Link
     The slope is that of two normal classes with equal variance.
     """
     slope = max(correlation / (1 - correlation**2) / np.sqrt(share * (1 - share)), LEAST_SLOPE) / (scores.std() + 1e-12)
+    return link_with_slope(scores, share, slope)
+
+
+def link_with_slope(scores: np.ndarray, share: float, slope: float) -> Link:
+    """The link of a given slope under which `share` of the turns are dissatisfied."""
     centred, intercept = slope * (scores - scores.mean()), logit(share)
     for _ in range(_STEPS):
         p = expit(centred + intercept)

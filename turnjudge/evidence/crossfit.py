@@ -1,6 +1,6 @@
 """Choosing a learner's settings on inner folds, which also yields the held-out scores that later stages train on."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -9,25 +9,31 @@ import numpy as np
 from turnjudge.evidence.supervision import Equations, Supervision
 
 INNER_FOLDS = 5
-MARGIN = 1.0  # nats by which a setting must beat an earlier one
-_PENALTY_MARGIN = 2.0  # the heaviest penalty that comes this close to the best is taken
+MARGIN = 3.0  # nats by which a setting must beat an earlier one
+
+
+class Basis(Protocol):
+    """A description of turns, made from some training turns, in which a score is linear."""
+
+    def solve(self, problem: list[Equations], penalties: Sequence[float]) -> np.ndarray:
+        """Ridge weights for equations over the training turns, a column a penalty."""
+
+    def scores(self, turns: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """A column of scores for each column of `weights`, with a mean of 0 over the training turns."""
+
+    def model(self, weights: np.ndarray) -> object:
+        """One column of weights, in the form that is saved."""
 
 
 class Learner(Protocol):
-    """Ridge regression of some kind, over the turns of one set of calls."""
+    """Makes a basis from any subset of the turns of one set of calls."""
 
     penalties: Sequence[float]
+    usual_penalty: float  # a penalty that is e to the x times as large or small must gain x squared nats
     sizes: Sequence[int]  # how many features to keep, largest first
+    hint_penalty: float  # for learning from another source's scores
 
-    def fit(self, turns: np.ndarray, problem: list[Equations], size: int, penalties: Sequence[float]) -> "Path": ...
-
-
-@dataclass(frozen=True)
-class Path:
-    """The solutions for several penalties."""
-
-    scores: Callable[[np.ndarray], np.ndarray]  # turn numbers -> (turns, penalties)
-    model: Callable[[], object]  # the solution for the first penalty, as it is saved
+    def basis(self, turns: np.ndarray, problem: list[Equations], size: int) -> Basis: ...
 
 
 @dataclass(frozen=True)
@@ -53,14 +59,13 @@ def choose(learner: Learner, turns: np.ndarray, known: Supervision) -> Choice:
         scores = np.zeros((len(turns), len(learner.penalties)))
         for train, problems, held in splits:
             if problems[problem]:
-                scores[held] = learner.fit(train, problems[problem], size, learner.penalties).scores(turns[held])
+                basis = learner.basis(train, problems[problem], size)
+                scores[held] = basis.scores(turns[held], basis.solve(problems[problem], learner.penalties))
         for penalty, column in zip(learner.penalties, scores.T, strict=True):
             yield Choice(problem, size, penalty, column, known.merit(np.nan_to_num(column)))
 
     def attempt(problem: int, size: int) -> Choice:
-        choices = list(attempts(problem, size))
-        good_enough = max(choice.merit for choice in choices) - _PENALTY_MARGIN
-        return max((choice for choice in choices if choice.merit >= good_enough), key=lambda choice: choice.penalty)
+        return max(attempts(problem, size), key=lambda c: c.merit - np.log(c.penalty / learner.usual_penalty) ** 2)
 
     best = attempt(0, learner.sizes[0])
     if len(known.problems()) > 1 and (rival := attempt(-1, best.size)).merit > best.merit + MARGIN:

@@ -9,7 +9,6 @@ import pandas as pd
 from scipy import sparse
 
 from turnjudge.arrays import Array, Number, require
-from turnjudge.evidence.crossfit import Path
 from turnjudge.evidence.supervision import Equations
 from turnjudge.evidence.terms import AHEAD, HEARD, PLACE, SAID, Terms
 
@@ -60,28 +59,40 @@ class LexiconLearner:
 
     penalties: Sequence[float] = (0.5, 1.3, 3.0, 7.0, 16.0, 40.0)
     sizes: Sequence[int] = (0,)  # all terms are kept
+    usual_penalty = 3.0
+    hint_penalty = 5.0
 
     def __init__(self, terms: Terms, call: np.ndarray) -> None:
         self.terms, self.call, self.fields = terms, call, _fields_of(terms.names)
 
-    def fit(self, turns: np.ndarray, problem: list[Equations], size: int, penalties: Sequence[float]) -> Path:
-        present = self.terms.present[turns]
-        by_call = sparse.csr_array((np.ones(len(turns)), (self.call[turns], np.arange(len(turns))))) @ present
-        kept = np.flatnonzero(np.bincount(by_call.indices, minlength=present.shape[1]) >= FEWEST_CALLS)
-        present, fields = present[:, kept], self.fields[kept]
-        rarity = 1 + np.log(len(turns) / present.sum(axis=0))
-        design = _weighted(present, rarity, fields)
+    def basis(self, turns: np.ndarray, problem: list[Equations], size: int) -> "_Vocabulary":
+        return _Vocabulary(self, turns)
+
+
+class _Vocabulary:
+    """Turns described by the terms that are common enough in the training turns."""
+
+    def __init__(self, learner: LexiconLearner, turns: np.ndarray) -> None:
+        present = learner.terms.present[turns]
+        by_call = sparse.csr_array((np.ones(len(turns)), (learner.call[turns], np.arange(len(turns))))) @ present
+        self.kept = np.flatnonzero(np.bincount(by_call.indices, minlength=present.shape[1]) >= FEWEST_CALLS)
+        self.terms, self.fields, present = learner.terms, learner.fields[self.kept], present[:, self.kept]
+        self.rarity = 1 + np.log(len(turns) / present.sum(axis=0))
+        self.design = _weighted(present, self.rarity, self.fields)
+        self.mean = self.design.sum(axis=0) / max(np.count_nonzero(np.diff(self.design.indptr)), 1)
+
+    def solve(self, problem: list[Equations], penalties: Sequence[float]) -> np.ndarray:
         # A call's mean cannot show which place in it was the unhappy one.
-        placeless = sparse.diags_array(np.isin(fields, _fields_of([SAID, HEARD])) * 1.0)
-        blocks = [(block.rows @ design @ placeless if block.of_calls else block.rows @ design) for block in problem]
-        weights = _ridge_path(blocks, [block.target for block in problem], penalties)
-        offsets = (design @ weights).sum(axis=0) / max(np.count_nonzero(np.diff(design.indptr)), 1)
+        placeless = sparse.diags_array(np.isin(self.fields, _fields_of([SAID, HEARD])) * 1.0)
+        blocks = [block.rows @ (self.design @ placeless if block.of_calls else self.design) for block in problem]
+        return _ridge_path(blocks, [block.target for block in problem], penalties)
 
-        def scores(held: np.ndarray) -> np.ndarray:
-            rows = _weighted(self.terms.present[held][:, kept], rarity, fields)
-            return np.where(np.diff(rows.indptr)[:, None] > 0, rows @ weights - offsets, np.nan)
+    def scores(self, turns: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        rows = _weighted(self.terms.present[turns][:, self.kept], self.rarity, self.fields)
+        return np.where(np.diff(rows.indptr)[:, None] > 0, rows @ weights - self.mean @ weights, np.nan)
 
-        return Path(scores, lambda: Lexicon(tuple(self.terms.names[kept]), rarity, weights[:, 0], float(offsets[0])))
+    def model(self, weights: np.ndarray) -> Lexicon:
+        return Lexicon(tuple(self.terms.names[self.kept]), self.rarity, weights, float(self.mean @ weights))
 
 
 def _fields_of(names: Sequence[str]) -> np.ndarray:

@@ -28,6 +28,10 @@ class Scale:
         """1 for dissatisfied, 0 for satisfied, NaN where unrated."""
         return np.where(np.isnan(ratings), np.nan, ratings <= self.cut)
 
+    def shares(self, ratings: np.ndarray) -> np.ndarray:
+        """The share of dissatisfied turns that a call's rating suggests: all at the low end, half at the cut."""
+        return np.where(ratings <= self.low, 1.0, np.interp(ratings, (self.low, self.cut, self.high), (1, 0.5, 0)))
+
 
 def is_usual(ratings: np.ndarray) -> bool:
     return not ((ratings < USUAL[0]) | (ratings > USUAL[1])).any()

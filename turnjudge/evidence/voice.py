@@ -8,7 +8,6 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from turnjudge.arrays import Array, Number, require
-from turnjudge.evidence.crossfit import Path
 from turnjudge.evidence.supervision import Equations
 
 LANDMARKS = 800  # training turns that every turn is compared with (Nystroem's method)
@@ -33,9 +32,10 @@ class Scaling:
 
     @classmethod
     def fit(cls, features: Sequence[str], values: np.ndarray) -> "Scaling":
-        known = np.ma.masked_invalid(values.astype(float))
-        spread = known.std(axis=0).filled(0)
-        centre = known.mean(axis=0).filled(0)
+        known = ~np.isnan(values)
+        count = np.maximum(known.sum(axis=0), 1)
+        centre = values.sum(axis=0, dtype=float, where=known) / count
+        spread = np.sqrt(np.square(values - centre).sum(axis=0, where=known) / count)
         return cls(tuple(features), centre, np.where(spread > 1e-6 * np.abs(centre), spread, 1 + np.abs(centre)))
 
     def standard(self, values: np.ndarray) -> np.ndarray:
@@ -98,34 +98,54 @@ class VoiceLearner:
     """Fits KernelVoice to any subset of the rows of `values`."""
 
     penalties: Sequence[float] = (0.015, 0.04, 0.1, 0.25, 0.6, 1.5, 5.0)
+    usual_penalty = 0.15
+    hint_penalty = 1.5
 
     def __init__(self, features: Sequence[str], values: np.ndarray) -> None:
         self.features, self.values = np.array(features), values
         self.sizes: Sequence[int] = list(dict.fromkeys(-(-len(features) // part) for part in (1, 4, 16, 64)))
 
-    def fit(self, turns: np.ndarray, problem: list[Equations], size: int, penalties: Sequence[float]) -> Path:
-        sample = np.random.default_rng(0).permutation(turns)[:_MOST_SCALING_TURNS]
-        scaling = Scaling.fit(self.features.tolist(), self.values[sample])
-        standard = np.empty((len(turns), len(self.features)), np.float32)
+    def basis(self, turns: np.ndarray, problem: list[Equations], size: int) -> "_Landmarks":
+        return _Landmarks(self.features, self.values, turns, problem, size)
+
+
+class _Landmarks:
+    """Turns described by their likeness to a sample of the training turns, in the `size` most relevant features."""
+
+    def __init__(
+        self, features: np.ndarray, values: np.ndarray, turns: np.ndarray, problem: list[Equations], size: int
+    ) -> None:
+        order = np.random.default_rng(0).permutation(len(turns))
+        scaling = Scaling.fit(features.tolist(), values[turns[order[:_MOST_SCALING_TURNS]]])
+        standard = np.empty((len(turns), len(features)), np.float32)
         for start in range(0, len(turns), _BLOCK):
-            standard[start : start + _BLOCK] = scaling.bounded(self.values[turns[start : start + _BLOCK]])
+            standard[start : start + _BLOCK] = scaling.bounded(values[turns[start : start + _BLOCK]])
         relevance = _relevance(standard, problem)
-        kept = np.sort(np.argsort(-relevance, kind="stable")[:size])
-        scaling = Scaling(tuple(self.features[kept].tolist()), scaling.centre[kept], scaling.spread[kept])
-        landmarks = scaling.bounded(self.values[np.ix_(sample[:LANDMARKS], kept)]).round(2)
-        relevance = relevance[kept] / (np.sqrt((landmarks * relevance[kept]).var(axis=0).sum()) + 1e-9)
-        points = landmarks * relevance
-        gram, moment = _normal_equations(standard[:, kept], relevance, points, problem)
-        prior = _likeness(points, points) + _JITTER * np.eye(len(points))
-        solutions = [cho_solve(cho_factor(gram + penalty * prior, check_finite=False), moment) for penalty in penalties]
-        weights = np.column_stack(solutions)
-        offsets = _scores(scaling, relevance, landmarks, weights, self.values[np.ix_(sample[:_BLOCK], kept)]).mean(
-            axis=0
-        )
-        return Path(
-            lambda held: _scores(scaling, relevance, landmarks, weights, self.values[np.ix_(held, kept)]) - offsets,
-            lambda: KernelVoice(scaling, relevance, landmarks, weights[:, 0], float(offsets[0])),
-        )
+        self.values, self.kept = values, np.sort(np.argsort(-relevance, kind="stable")[:size])
+        self.scaling = Scaling(tuple(features[self.kept].tolist()), scaling.centre[self.kept], scaling.spread[self.kept])
+        self.standard = standard if size == len(features) else standard[:, self.kept]
+        self.landmarks = self.standard[order[:LANDMARKS]].astype(float).round(2)
+        spread = np.sqrt((self.landmarks * relevance[self.kept]).var(axis=0).sum())
+        self.relevance = relevance[self.kept] / (spread + 1e-9)
+        self.points = self.landmarks * self.relevance
+        self.prior = _likeness(self.points, self.points)  # the landmarks are a fair sample, so it also gives the mean
+
+    def solve(self, problem: list[Equations], penalties: Sequence[float]) -> np.ndarray:
+        gram, moment = _normal_equations(self.standard, self.relevance, self.points, problem)
+        prior = self.prior + _JITTER * np.eye(len(self.prior))
+        # The transpose of a symmetric matrix is the same matrix in LAPACK's order, which saves a copy.
+        factors = (cho_factor((gram + p * prior).T, overwrite_a=True, check_finite=False) for p in penalties)
+        return np.column_stack([cho_solve(factor, moment, check_finite=False) for factor in factors])
+
+    def scores(self, turns: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        values = self.values[np.ix_(turns, self.kept)]
+        return _scores(self.scaling, self.relevance, self.landmarks, weights, values) - self._offset(weights)
+
+    def model(self, weights: np.ndarray) -> KernelVoice:
+        return KernelVoice(self.scaling, self.relevance, self.landmarks, weights, float(self._offset(weights)))
+
+    def _offset(self, weights: np.ndarray) -> np.ndarray:
+        return self.prior.mean(axis=0) @ weights
 
 
 def _relevance(standard: np.ndarray, problem: list[Equations]) -> np.ndarray:

@@ -8,8 +8,9 @@ from scipy.special import expit, logit
 from turnjudge.acoustics import paper
 from turnjudge.acoustics.catalogue import LEVEL_FEATURES
 from turnjudge.errors import TurnjudgeError
-from turnjudge.evidence.calibration import Link, best_threshold, threshold_for_share
+from turnjudge.evidence.calibration import Link, best_threshold, link_with_slope, threshold_for_share
 from turnjudge.evidence.crossfit import Learner, choose, inner_splits
+from turnjudge.evidence.hints import Fitted, with_hints
 from turnjudge.evidence.lexicon import LexiconLearner
 from turnjudge.evidence.supervision import Supervision
 from turnjudge.evidence.terms import HEARD, SAID
@@ -76,15 +77,20 @@ def _sources(
     lesson: Lesson, turns: np.ndarray, tuning: np.ndarray, share: float
 ) -> tuple[Sources, dict[str, np.ndarray]]:
     known = lesson.known.take(tuning)
-    models: dict[str, Any] = {}
-    links, held_out = {}, {}
+    fitted = {}
     for name, learner in learners_of(lesson.seen).items():
         choice = choose(learner, tuning, known)
         problem = lesson.known.take(turns).problems()[choice.problem]
-        models[name] = learner.fit(turns, problem, choice.size, [choice.penalty]).model()
-        links[name] = known.link(np.nan_to_num(choice.held_out), share)
-        held_out[name] = links[name].logits(choice.held_out)
-    return Sources(links, **models), held_out
+        basis, slope = learner.basis(turns, problem, choice.size), known.link(np.nan_to_num(choice.held_out), share).slope
+        weights = basis.solve(problem, [choice.penalty])[:, 0]
+        fitted[name] = Fitted(basis, slope * weights, slope * choice.held_out, learner.hint_penalty)
+    if not known.by_labels:
+        fitted = with_hints(fitted, turns, tuning, known.call)
+    # Where labels set the share, they set it among the labelled turns.
+    counted = known.sampled if known.by_labels else slice(None)
+    links = {name: link_with_slope(np.nan_to_num(one.held_out[counted]), share, 1.0) for name, one in fitted.items()}
+    models: dict[str, Any] = {name: source.basis.model(source.weights) for name, source in fitted.items()}
+    return Sources(links, **models), {name: links[name].logits(source.held_out) for name, source in fitted.items()}
 
 
 def paper_columns(seen: Observations) -> list[str]:

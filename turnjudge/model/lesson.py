@@ -42,10 +42,12 @@ class Lesson:
     recipe: Recipe
 
     def share(self, known: Supervision) -> float:
-        """The share of dissatisfied turns: counted in the labels, given, or that of turns in dissatisfied calls."""
+        """The share of dissatisfied turns: counted in the labels, given, or estimated from the call ratings."""
         if not known.by_labels and self.recipe.dissatisfied_share is not None:
             return self.recipe.dissatisfied_share
-        labels = known.label[known.sampled] if known.by_labels else known.call_label[~np.isnan(known.call_label)]
+        labels = known.label[known.sampled]
+        if not known.by_labels and self.scale:
+            labels = self.scale.shares(known.call_rating[~np.isnan(known.call_rating)])
         return float((labels.sum() + 0.5) / (len(labels) + 1))
 
     def describe(self) -> list[str]:

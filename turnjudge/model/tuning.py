@@ -27,7 +27,7 @@ _OPTIONS: dict[str, tuple[Any, ...]] = {
     "rounds": (1, 4, 10),
     "levels": (2, 4),
 }
-_SEEN_IN_CALL_RATINGS = ("with_acts", "context")
+_ACTS_BESIDE_WORDS = 0.5  # the words say most of what the acts do
 
 
 @dataclass(frozen=True)
@@ -69,11 +69,15 @@ class FusionTuner:
     def _search(self) -> _Setting:
         margin = _MARGIN_OF_LABELS if self.known.by_labels else _MARGIN_OF_CALLS
         lead = max(self.evidence, key=lambda name: self.known.merit(np.nan_to_num(self.evidence[name])))
-        best = _Setting({name: float(name == lead) for name in self.evidence})
+        if self.known.by_labels:
+            best = _Setting({name: float(name == lead) for name in self.evidence})
+        else:  # ratings are too few to pick among sources, and the acts have had their lesson from the others
+            acts = _ACTS_BESIDE_WORDS if "words" in self.evidence else 1.0
+            best = _Setting({name: acts if name == "acts" else 1.0 for name in self.evidence}, with_acts=False)
         if lead == "voice" and self._has_context:  # a voice carries a mood, which lasts; words and acts mark events
             best = replace(best, context=0.8, relative=0.5 if not self.known.by_labels else 0.25)
         merit, tried = self.known.merit(self._held_out(best)), [best]
-        for name in [*self.evidence, *self._searchable()] * _SWEEPS:
+        for name in self._searchable() * _SWEEPS:
             rivals = [rival for rival in _variations(best, name) if rival not in tried]
             tried += rivals
             merits = [self.known.merit(self._held_out(rival)) for rival in rivals]
@@ -82,7 +86,10 @@ class FusionTuner:
         return best
 
     def _searchable(self) -> list[str]:
-        return list(_OPTIONS if self.known.by_labels else _SEEN_IN_CALL_RATINGS) if self._has_context else []
+        if self.known.by_labels:
+            return [*self.evidence, *(_OPTIONS if self._has_context else ())]
+        # The other settings move turns within their calls, which a call's rating does not show.
+        return [*(name for name in self.evidence if name != "acts"), *(["context"] if self._has_context else [])]
 
     def _held_out(self, setting: _Setting, topology: Topology = "anchored") -> np.ndarray:
         logits = logit(self.share) + setting.weights.own(self.evidence, self.call)
