@@ -81,4 +81,4 @@ def print_view(view: ModelView) -> None:
 
 
 def _listed(acts: list[tuple[str, float]]) -> str:
-    return ", ".join(f"{act} {probability:.2f}" for act, probability in acts if probability >= 0.005) or "-"
+    return ", ".join(f"{act} {probability:.2f}" for act, probability in acts) or "-"

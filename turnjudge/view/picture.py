@@ -50,7 +50,9 @@ def _figure(view: ModelView) -> Figure:
     width = max(columns * _PITCH - _PITCH + _WIDTH, len(charts) * _PANEL, 7.5) + 2 * _MARGIN
     chart_height = max((len(acts) * _LINE + 1.2 for acts in charts.values()), default=0.1)
     box = _HEAD + (LIKELIEST_ACTS * _LINE + 0.14 if len(view.emissions) else 0)
-    arch, gap = (0.45 + 0.09 * columns, 0.8 + 0.2 * columns) if len(view.transitions) else (0.25, 0.3)
+    sources, targets = (view.states["party"][view.transitions[end]].to_numpy() for end in ("source", "target"))
+    arch = 0.45 + 0.09 * columns if (sources == targets).any() else 0.15
+    gap = 0.8 + 0.2 * columns if (sources != targets).any() else 0.3
     rows = {"agent": chart_height + arch, "customer": chart_height + arch + box + gap}
     height = rows["customer"] + box + arch + 0.85 + _LINE * len(view.notes)
     figure = Figure(figsize=(width, height))
@@ -144,8 +146,9 @@ def _draw_acts(chart: Axes, acts: pd.DataFrame) -> None:
     bars = chart.barh(places, effect, 0.7, color=np.where(effect > 0, _UNHAPPY, _HAPPY))
     chart.bar_label(bars, [f"\N{MULTIPLICATION SIGN}{odds:.2f}" for odds in acts["odds"]], padding=3, size=8)
     chart.set_yticks(places, [f"{row.party}: {_short(row.act)}" for row in acts.itertuples()])
-    reach = 1.45 * np.abs(effect).max()
-    chart.set(xlim=(-reach, reach), ylim=(0.4 - len(acts), 0.6), xticks=[])
+    low, high = min(effect.min(), 0), max(effect.max(), 0)
+    room = 0.28 * (high - low)  # for the figures
+    chart.set(xlim=(low - room, high + room), ylim=(0.4 - len(acts), 0.6), xticks=[])
     chart.set_xlabel("\N{LEFTWARDS ARROW} happier      odds      unhappier \N{RIGHTWARDS ARROW}", color=_FAINT)
     chart.axvline(0, color=_FAINT, lw=0.8)
     chart.tick_params(length=0, labelcolor=_INK)

@@ -33,6 +33,7 @@ class ModelView:
 
     def likeliest(self, state: str) -> list[tuple[str, float]]:
         own = self.emissions[self.emissions["state"] == state].head(LIKELIEST_ACTS)
+        own = own[own["probability"] >= _RARE]
         return list(zip(own["act"], own["probability"], strict=True))
 
     def telling(self, source: str) -> pd.DataFrame:
@@ -45,7 +46,9 @@ class ModelView:
 def view_of(model: Model) -> ModelView:
     hmm = model.fusion.hmm
     levels, slots = _level_names(hmm), len(hmm.shares)
-    names = np.array([f"{party}, {level}" for party in PARTIES for level in levels], object)
+    # The mood in an agent's state is the caller's: agents' own are never judged.
+    of_agents = [f"caller {level}" if level.endswith("satisfied") else level for level in levels]
+    names = np.array([f"customer, {level}" for level in levels] + [f"agent, {level}" for level in of_agents], object)
     states = pd.DataFrame(
         {
             "party": np.repeat(PARTIES, slots),
