@@ -40,10 +40,6 @@ class _Setting:
     rounds: int = 10
     with_acts: bool = True
 
-    @property
-    def weights(self) -> Weights:
-        return Weights(self.sources, self.relative, self.strength, self.context)
-
 
 class FusionTuner:
     """Works on the calls in `acts`, whose customer turns `evidence` and `known` describe."""
@@ -91,8 +87,16 @@ class FusionTuner:
         # The other settings move turns within their calls, which a call's rating does not show.
         return [*(name for name in self.evidence if name != "acts"), *(["context"] if self._has_context else [])]
 
+    def _weights(self, setting: _Setting) -> Weights:
+        weights = Weights(setting.sources, setting.relative, setting.strength, setting.context)
+        if self.known.by_labels:
+            return weights
+        # The sources repeat one another, so their plain sum would be too sure of itself.
+        slope = self.known.link(weights.own(self.evidence, self.call), self.share).slope
+        return replace(weights, sources={name: min(slope, 1) * weight for name, weight in setting.sources.items()})
+
     def _held_out(self, setting: _Setting, topology: Topology = "anchored") -> np.ndarray:
-        logits = logit(self.share) + setting.weights.own(self.evidence, self.call)
+        logits = logit(self.share) + self._weights(setting).own(self.evidence, self.call)
         for train, train_acts, held, held_acts in self._splits if setting.context else ():
             evidence = {name: ratios[held] for name, ratios in self.evidence.items()}
             logits[held] = self._train(setting, topology, train, train_acts).logits(
@@ -101,8 +105,8 @@ class FusionTuner:
         return logits
 
     def _train(self, setting: _Setting, topology: Topology, calls: np.ndarray, acts: ActSequences) -> Fusion:
-        known = self.known
-        logits = logit(self.share) + setting.strength * setting.weights.own(self.evidence, self.call)
+        known, weights = self.known, self._weights(setting)
+        logits = logit(self.share) + setting.strength * weights.own(self.evidence, self.call)
         logits = np.where(known.sampled, np.where(known.label > 0, np.inf, -np.inf), logits)[calls[self.call]]
         ratings = known.call_rating[known.firsts][calls]
         if topology == "anchored" or np.isnan(ratings).all():
@@ -111,7 +115,7 @@ class FusionTuner:
             )
         else:
             hmm = fit_topology(topology, acts, logits, self.share, ratings)
-        return Fusion(setting.weights, hmm, Link())
+        return Fusion(weights, hmm, Link())
 
 
 def _variations(setting: _Setting, name: str) -> Iterator[_Setting]:
