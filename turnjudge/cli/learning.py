@@ -80,6 +80,7 @@ def loso_eval(
     dissatisfied_share: o.Share = None,
     as_json: o.Json = False,
     predictions: Annotated[Path | None, Option(help="Write the out-of-fold predictions to this table.")] = None,
+    report: Annotated[Path | None, Option(help="Also write the results as a web page, with charts.")] = None,
     jobs: o.Jobs = None,
 ) -> None:
     """Evaluate every model that the table allows, leaving one speaker out at a time."""
@@ -98,6 +99,7 @@ def loso_eval(
         turn_cut=turn_cut,
         dissatisfied_share=dissatisfied_share,
         predictions=predictions,
+        report=report,
         jobs=jobs,
     )
     if as_json:

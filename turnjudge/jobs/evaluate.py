@@ -7,11 +7,13 @@ import pandas as pd
 
 from turnjudge.choices import LearnFrom, Topology
 from turnjudge.errors import TurnjudgeError, log
-from turnjudge.evaluation.folds import predict_out_of_fold
+from turnjudge.evaluation.folds import on_one_thread, predict_out_of_fold
 from turnjudge.evaluation.results import Evaluation, evaluation_of
 from turnjudge.files import refuse_overwrite
 from turnjudge.jobs.inputs import DEFAULT_TABLE, Place, open_table
+from turnjudge.jobs.rank import ranking_over_folds
 from turnjudge.model.lesson import Lesson, Recipe, lesson_of
+from turnjudge.report.evaluation import write_evaluation
 from turnjudge.tables.load import ColumnMap, Table, name_of
 from turnjudge.tables.write import check_format, write_table
 
@@ -33,12 +35,15 @@ def loso_eval(
     turn_cut: float | None = None,
     dissatisfied_share: float | None = None,
     predictions: Place | None = None,
+    report: Place | None = None,
     jobs: int | None = None,
 ) -> Evaluation:
     """Leave-one-speaker-out evaluation, or `folds` grouped folds. The arguments are the command's options."""
     if predictions is not None:
         check_format(predictions)
-        refuse_overwrite([Path(predictions)], [table, ratings])
+    refuse_overwrite([Path(output) for output in (predictions, report) if output is not None], [table, ratings])
+    if report is not None and Path(report).suffix.lower() not in (".html", ".htm"):
+        raise TurnjudgeError(f"{report}: the report is a web page. Give a name that ends in .html.")
     turns = open_table(table, ratings, columns)
     recipe = Recipe("combined", learn_from, topology, scale, cut, turn_scale, turn_cut, dissatisfied_share)
     lesson = lesson_of(turns, recipe, name_of(table))
@@ -57,6 +62,9 @@ def loso_eval(
     evaluation = cross_validate(lesson, turns, folds, jobs, by_turns=bool(lesson.truth.sampled.any()), with_paper=True)
     if predictions is not None:
         write_table(evaluation.predictions, predictions)
+    if report is not None:
+        ranking = on_one_thread(ranking_over_folds, lesson, turns, evaluation.predictions["fold"].to_numpy())
+        write_evaluation(evaluation, ranking, Path(report), facts=list(lesson.describe()))
     return evaluation
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 from turnjudge.errors import TurnjudgeError, log
 from turnjudge.evidence.engelbrecht import EngelbrechtClassifier
 from turnjudge.jobs.inputs import DEFAULT_TABLE, open_table
-from turnjudge.model.lesson import Recipe, lesson_of
+from turnjudge.model.lesson import Lesson, Recipe, lesson_of
 from turnjudge.tables.columns import feature_columns
 from turnjudge.tables.load import ColumnMap, Table, name_of
 
@@ -25,18 +25,13 @@ def rank(
     recursive elimination keeps. Without turn labels, calls' mean features are set against their ratings.
     """
     turns = open_table(table, ratings, columns)
-    features = [name for name in feature_columns(turns) if turns[name].notna().any()]
+    features = _features(turns)
     if not features:
         raise TurnjudgeError(f"{name_of(table)}: has no features to rank. Make it with `turnjudge extract`.")
     lesson = lesson_of(turns, Recipe(scale=scale, cut=cut), name_of(table))
     for line in lesson.describe():
         log.info("%s", line)
-    known, values = lesson.known, pd.DataFrame(lesson.seen.columns(features))
-    if known.by_labels:
-        labels = known.label
-    else:
-        values, labels = values.groupby(known.call).mean(), known.call_label[known.firsts]
-    values, labels = values[~np.isnan(labels)].to_numpy(), labels[~np.isnan(labels)]
+    values, labels, _ = _examples(lesson, features)
     fitted = EngelbrechtClassifier().fit(values, labels)
     weights = fitted.svm_weights_
     ranking = pd.DataFrame(
@@ -50,3 +45,38 @@ def rank(
     ).sort_values("squared_weight", ascending=False, kind="stable", ignore_index=True)
     ranking.insert(0, "rank", ranking.index + 1)
     return ranking
+
+
+def ranking_over_folds(lesson: Lesson, turns: pd.DataFrame, fold: np.ndarray) -> pd.DataFrame:
+    """`rank`'s order and `weight`, with each feature's `low`, `high`, `best` and `worst` over the training folds."""
+    features = _features(turns)
+    values, labels, rows = _examples(lesson, features)
+    if not features or len(np.unique(labels)) < 2:
+        return pd.DataFrame(columns=["feature"])
+
+    def weights(used: np.ndarray) -> np.ndarray:
+        return EngelbrechtClassifier(len(features)).fit(values[used], labels[used]).svm_weights_
+
+    training = [used for held in np.unique(fold) if len(np.unique(labels[used := fold[rows] != held])) == 2]
+    folds = pd.DataFrame([weights(used) for used in training], columns=features, dtype=float)
+    ranks = folds.abs().rank(axis=1, ascending=False, method="first")
+    figures = {"low": folds.min(), "high": folds.max(), "best": ranks.min(), "worst": ranks.max()}
+    ranking = pd.DataFrame({"weight": weights(np.arange(len(labels))), **figures}).reset_index(names="feature")
+    ranking = ranking.sort_values("weight", key=abs, ascending=False, kind="stable", ignore_index=True)
+    return ranking.assign(rank=ranking.index + 1)
+
+
+def _features(turns: pd.DataFrame) -> list[str]:
+    return [name for name in feature_columns(turns) if turns[name].notna().any()]
+
+
+def _examples(lesson: Lesson, features: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The values and labels of the labelled turns, or else calls, and the number of the turn that each starts at."""
+    known, values = lesson.known, pd.DataFrame(lesson.seen.columns(features))
+    rows = np.arange(len(values))
+    if known.by_labels:
+        labels = known.label
+    else:
+        values, labels, rows = values.groupby(known.call).mean(), known.call_label[known.firsts], rows[known.firsts]
+    labelled = ~np.isnan(labels)
+    return values[labelled].to_numpy(), labels[labelled], rows[labelled]

@@ -11,16 +11,17 @@ from turnjudge.turns.timing import LONG_TURN, LONG_WAIT, SHORT_TURN
 LEAST_CALLS = 5  # for an interval
 MOST_EVENTS = 60
 EXAMPLES = 3
+_RISK = 0.05
 _ANY = ("any", "")
 _EVENT = ["kind", "name"]
 _AGENT_TIMING = {
-    "long wait": f"The agent takes {LONG_WAIT:g} s or more to speak",
+    "long wait": f"The agent speaks after {LONG_WAIT:g} s or more of silence",
     "interruption": "The agent interrupts",
     "long turn": f"The agent talks for over {LONG_TURN:g} s",
     "short turn": f"The agent's turn is under {SHORT_TURN:g} s",
 }
 _CUSTOMER_TIMING = {
-    "long wait": f"The customer takes {LONG_WAIT:g} s or more to answer",
+    "long wait": f"The customer speaks after {LONG_WAIT:g} s or more of silence",
     "interruption": "The customer interrupts",
 }
 _REPEAT = "The agent repeats an earlier turn word for word"
@@ -53,9 +54,11 @@ class Precursors:
         """`usual` is every step. `events` start with those that are clearly worse than it, steepest fall first."""
         if self._sums.empty:
             return {"usual": None, "events": [], "more": 0}
-        table = _with_intervals(self._sums).round(4)
+        table = _with_intervals(self._sums, _RISK).round(4)
         usual, events = table.loc[[_ANY]], table.drop(index=[_ANY])
-        events = events.assign(worse=events["high"] < min(usual["change"].iloc[0], 0), rare=events["low"].isna())
+        # Among many events one would fall by luck, so the risk is shared between them.
+        surely_below = _with_intervals(self._sums, _RISK / max(events["low"].count(), 1))["high"]
+        events = events.assign(worse=surely_below < min(usual["change"].iloc[0], 0), rare=events["low"].isna())
         events = events.sort_values(["worse", "rare", "change"], ascending=[False, True, True], kind="stable")
         shown = _records(events.head(MOST_EVENTS))
         for event in shown:
@@ -95,11 +98,11 @@ def _steps(turns: pd.DataFrame) -> pd.DataFrame:
     return events.astype({"answer": int}).merge(steps, left_on="answer", right_index=True).drop(columns="answer")
 
 
-def _with_intervals(sums: pd.DataFrame) -> pd.DataFrame:
-    """Means with 95% intervals. The steps of one call are not independent, so the variance is that between calls."""
+def _with_intervals(sums: pd.DataFrame, risk: float) -> pd.DataFrame:
+    """Means with intervals. The steps of one call are not independent, so the variance is that between calls."""
     mean, calls = sums["total"] / sums["n"], sums["calls"].where(sums["calls"] >= LEAST_CALLS)
     scatter = (sums["tt"] - 2 * mean * sums["nt"] + mean**2 * sums["nn"]).clip(lower=0)
-    reach = stdtrit(calls - 1, 0.975) * np.sqrt(scatter * calls / (calls - 1)) / sums["n"]
+    reach = stdtrit(calls - 1, 1 - risk / 2) * np.sqrt(scatter * calls / (calls - 1)) / sums["n"]
     return sums[["n", "calls", "turned", "content"]].assign(change=mean, low=mean - reach, high=mean + reach)
 
 

@@ -55,8 +55,8 @@ async function callView(left) {
     reveal(turn, block);
   }
   function playOrPause() {
-    if (player.isPlaying()) player.stop();
-    else player.playFrom(selected ?? turns[0]);
+    if (player.isPlaying()) player.pause();
+    else if (!player.resumeIn(selected)) player.playFrom(selected ?? turns[0]);
   }
 
   let sounding;

@@ -22,18 +22,19 @@ async function compareView() {
     return [top, h("section.card", emptyNote("These calls have no columns to compare by", cure,
       "Any column of yours in it, such as a queue, a bot version or a date, will appear here."))];
   }
-  const { bar, results, update, ready } = filtered((selected) => comparison(selected, redo));
+  const question = h("div.filters.question");
+  const { bar, results, update, ready } = filtered((selected) => comparison(selected, question, redo));
   /** The controls are made anew, so the focus is put back on the one that was used. */
   async function redo(changes) {
     const label = document.activeElement.ariaLabel;
     await update(changes);
-    results.querySelector(`[aria-label="${CSS.escape(label)}"]`)?.focus();
+    question.querySelector(`[aria-label="${CSS.escape(label)}"]`)?.focus();
   }
   await ready;
-  return [top, h("section.card.flush", bar, results)];
+  return [top, h("section.card.flush", question, bar, results)];
 }
 
-function comparison(selected, redo) {
+function comparison(selected, question, redo) {
   const outcomes = OUTCOMES.filter(({ of }) => calls.some((call) => of(call) != null));
   const outcome = outcomes.find(({ key }) => key === chosen("of")) ?? outcomes[0];
   const column = columns.find(({ name }) => name === chosen("by")) ?? usualColumn();
@@ -52,22 +53,19 @@ function comparison(selected, redo) {
   const split = { type: column.kind, step: "any", value: splitAt, "aria-label": "Split at" };
   const onSplit = (event) => event.target.value !== splitAt && redo({ at: event.target.value, against: null });
   const references = [[OTHERS, "All other calls"], ...groups.map(({ name }) => [name, name])];
-  return [
-    h("div.filters.question",
-      choice("Compare", outcomes.map(({ key, name }) => [key, name]), outcome.key, (of) => redo({ of })),
-      choice("by", columns.map((one) => [one.name, titleOf(one)]), column.name, (by) => redo({ ...afresh, by })),
-      ways.length > 1 && choice("per", ways, way, (way) => redo({ ...afresh, way })),
-      way === "split" && h("label.field", h("span", "at"),
-        h("input", { ...split, onblur: onSplit, onkeydown: (event) => event.key === "Enter" && onSplit(event) })),
-      choice("against", references, base?.name ?? OTHERS, (against) => redo({ against }))),
-    rows.length === 0
-      ? emptyNote("Nothing to compare", "None of these calls has both values.")
-      : [h("p.answer", answer(rows, base, outcome)), comparisonTable(rows, column, way, outcome), caveats(rows, all)],
-  ];
+  fill(question,
+    choice("Compare", outcomes.map(({ key, name }) => [key, name]), outcome.key, (of) => redo({ of })),
+    choice("by", columns.map((one) => [one.name, titleOf(one)]), column.name, (by) => redo({ ...afresh, by })),
+    ways.length > 1 && choice("per", ways, way, (way) => redo({ ...afresh, way })),
+    way === "split" && h("label.field", h("span", "at"),
+      h("input", { ...split, onblur: onSplit, onkeydown: (event) => event.key === "Enter" && onSplit(event) })),
+    choice("against", references, base?.name ?? OTHERS, (against) => redo({ against })));
+  if (!rows.length) return emptyNote("Nothing to compare", "None of these calls has both values.");
+  return [h("p.answer", answer(rows, base, outcome)), comparisonTable(rows, column, way, outcome), caveats(rows, all)];
 }
 
 const usualColumn = () =>
-  mainColumns.find(({ values }) => values.length === 2) ?? mainColumns[0] ??
+  mainColumns.find(({ name }) => /version|variant|release/i.test(name)) ?? mainColumns[0] ??
   ownColumns.find(({ name, values }) => name !== "speaker" && values.length > 1) ?? surveyColumn ?? columns[0];
 
 function comparedRows(groups, all, base, outcome) {
@@ -86,17 +84,17 @@ function comparedRows(groups, all, base, outcome) {
 }
 
 function answer(rows, base, outcome) {
-  const [compared, reference] = [rows.filter((row) => !row.isBase), base?.name ?? "the other calls"];
+  const [compared, reference] = [rows.filter((row) => !row.isBase), base ? `“${base.name}”` : "the other calls"];
   if (rows.length === 1) return "These calls all fall in one group, so there is nothing to set it against.";
   if (compared.every((row) => row.difference.low == null)) return "There are too few calls to tell the groups apart.";
   if (compared.length === 1) {
     const [{ name, tone, difference: { value, low, high } }] = compared;
     const verdict = tone ? `does ${tone === "good" ? "better" : "worse"} than` : "does not clearly differ from";
-    return [h("b", `${name} ${verdict} ${reference}.`), ` The difference in ${outcome.name.toLowerCase()} is `,
+    return [h("b", `“${name}” ${verdict} ${reference}.`), ` The difference in ${outcome.name.toLowerCase()} is `,
       `${outcome.change(value)}${outcome.unit ?? ""} (95% interval ${outcome.change(low)} to ${outcome.change(high)}).`];
   }
   const sentence = (tone, word) => {
-    const names = compared.filter((row) => row.tone === tone).map(({ name }) => name);
+    const names = compared.filter((row) => row.tone === tone).map(({ name }) => `“${name}”`);
     const subject = names.length > 3 ? counted(names.length, "group") : listed(names);
     return names.length > 0 && `${subject} ${names.length > 1 ? "do" : "does"} ${word} than ${reference}. `;
   };
@@ -105,15 +103,7 @@ function answer(rows, base, outcome) {
 }
 
 function comparisonTable(rows, column, way, outcome) {
-  const toCalls = (name) =>
-    viewAddress("calls", {
-      page: null,
-      ...(column.kind === "text" ? column.values.length <= MOST_OPTIONS : hasFewValues(column))
-        ? { [filterName("is", column)]: name }
-        : column.kind === "text"
-          ? { [filterName("has", column)]: name }
-          : { [filterName("from", column)]: name, [filterName("to", column)]: name },
-    });
+  const toCalls = (name) => viewAddress("calls", { page: null, [filterName("is", column)]: name });
   const verdict = ({ isBase, tone, difference }) =>
     tone
       ? h("span.badge", { class: tone }, tone === "good" ? "Better" : "Worse")

@@ -13,7 +13,7 @@ function callFacts(call, turns) {
       ["Rank from the worst", call.p == null ? null : `${whole(call.place + 1)} of ${whole(judgedCalls.length)}`],
     ])),
     section("Talk", talkBar(call), pairs([
-      [[call.timed && h("i.block.good"), "Customer"], seconds(call.customerTalk)],
+      [[call.timed && h("i.block.caller"), "Customer"], seconds(call.customerTalk)],
       [[call.timed && h("i.block.plain"), "Agent"], seconds(call.agentTalk)],
       [[h("i.block.silent"), "Silence"], seconds(call.silence)],
       ["Overlap", seconds(call.overlap)],
@@ -33,5 +33,5 @@ const keys = (...names) => names.map((name) => h("kbd", name));
 
 function talkBar({ timed, customerTalk, agentTalk, silence }) {
   const part = (kind, seconds) => seconds > 0 && h("i.block", { class: kind, style: `flex: ${seconds * 100}` });
-  return timed && h("div.talk-bar", part("good", customerTalk), part("plain", agentTalk), part("silent", silence));
+  return timed && h("div.talk-bar", part("caller", customerTalk), part("plain", agentTalk), part("silent", silence));
 }

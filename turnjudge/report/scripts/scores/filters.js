@@ -33,13 +33,12 @@ function filtered(show) {
 
   function control(column) {
     const [[is, has, from, to], title, { kind, values }] = [filterNames(column), titleOf(column), column];
-    if (kind === "text" && values.length > MOST_OPTIONS) {
-      return h("label.field", h("span", title), input(has, { value: chosen(has), placeholder: "contains" }));
-    }
-    if (hasFewValues(column) || kind === "text") {
-      const options = d3.sort(values, valueOrder(column)).map((value) => [value, value]);
+    const listable = hasFewValues(column) || (kind === "text" && values.length <= MOST_OPTIONS);
+    if (listable || chosen(is)) {
+      const options = (listable ? d3.sort(values, valueOrder(column)) : [chosen(is)]).map((value) => [value, value]);
       return choice(title, [["", "All"], ...options], chosen(is), (value) => set(is, value));
     }
+    if (kind === "text") return h("label.field", h("span", title), input(has, { placeholder: "contains" }));
     const end = (name, side) => input(name, { type: kind, step: "any", "aria-label": `${title} ${side}` });
     return h("div.field", h("span", title), end(from, "from"), h("span", "to"), end(to, "to"));
   }

@@ -8,7 +8,7 @@ function createPlayer(call, turns, { onMove, onChange }) {
   const LEAD = 0.1; // seconds either side of a turn, so that its first and last sounds are whole
   const isOneRecording = call.timed && call.audio?.length === 1;
   let queue = [];
-  let frame;
+  let frame, heard;
 
   const pieceOf = (turn) => ({
     turn,
@@ -34,7 +34,7 @@ function createPlayer(call, turns, { onMove, onChange }) {
     const now = audio.currentTime + (turn.offset ?? 0);
     if (audio.currentTime >= to) return start(queue.slice(1));
     const latest = runsOn && d3.greatest(turns.filter(({ start }) => start <= now + LEAD), ({ start }) => start);
-    onMove(latest || turn, now);
+    onMove((heard = latest || turn), now);
   }
 
   function animate() {
@@ -59,6 +59,9 @@ function createPlayer(call, turns, { onMove, onChange }) {
       const rest = turns.slice(turn.number - 1).filter((later) => recordingOf(call, later));
       start(isOneRecording && rest.length ? [{ ...pieceOf(rest[0]), to: Infinity, runsOn: true }] : rest.map(pieceOf));
     },
+    pause: () => audio.pause(),
+    /** Go on where the sound was paused, if that was within this turn. */
+    resumeIn: (turn) => queue.length > 0 && turn === heard && Boolean(resume()),
     stop: () => start([]),
     setSpeed: (speed) => (audio.defaultPlaybackRate = audio.playbackRate = speed),
   };

@@ -20,18 +20,19 @@ function troubleView() {
     { title: "The mean change and its interval", kind: "plot" },
     { title: "Turned", kind: "number", cell: turned },
     { title: "Steepest falls", kind: "examples", cell: (row) => (row.examples.length ? row.examples.map(example) : null) },
-  ], { mark: usual.change, format: `+${measure.ticks}` });
+  ], { mark: usual.change, format: measure.ticks });
 
   const [worst] = rows;
-  const subject = worst.kind === "act" ? `the agent's “${worst.name}”` : worst.name.replace("The", "the");
+  const subject = worst.kind === "act" ? `the agent's “${worst.name}”` : `this: ${worst.name[0].toLowerCase()}${worst.name.slice(1)}`;
   const fall = `${measure.change(worst.value)}${measure.unit ?? ""} on average, against ${measure.change(usual.change)}`;
   return [top, h("section.card.flush",
     h("p.answer", worst.worse
-      ? [h("b", `The ${name} falls most after ${subject}:`), ` ${fall} for all turns.`]
+      ? [h("b", `The ${name} falls most after ${subject}.`), ` It moves ${fall} for all turns.`]
       : h("b", "Nothing is followed by a clear fall.")),
     table,
     h("footer.note",
       "Lines are 95% intervals, and the dashed rule is the change over all turns. ",
+      "A clear fall stays below both that and zero when its interval is widened for the number of events. ",
       "“Turned” is how often a customer who was judged satisfied was next judged dissatisfied",
       usual.content > 0 && ` (${percent(usual.turned / usual.content)} over all turns)`, ". ",
       more > 0 && `${counted(more, "further event")} with smaller falls or few calls are left out. `,

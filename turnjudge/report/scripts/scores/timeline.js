@@ -24,7 +24,7 @@ function createTimeline(call, turns, onPick) {
     const narrow = width < 520;
     x = d3.scaleLinear(call.timed ? [0, call.length || 1] : [0.5, turns.length + 0.5], [narrow ? 40 : 68, width - 14]);
     const y = d3.scaleLinear(d3.extent([...measure.turnRange, ...judged.map(measure.of)]), [curveBottom, top]);
-    halo = svg.append("rect").attr("class", "halo").attr("y", top).attr("height", bottom - top).attr("rx", 3);
+    halo = svg.append("rect").attr("class", "halo").attr("height", laneHeight + 5).attr("rx", 5);
     gridAxis(svg, x, y, y.ticks(4), y.tickFormat(4, measure.ticks));
     drawAxis(svg, width);
     if (judged.length) drawCurve(svg, y);
@@ -85,7 +85,8 @@ function createTimeline(call, turns, onPick) {
 
   function select(turn) {
     selected = turn;
-    if (turn) halo?.attr("x", x(spanOf(turn)[0]) - 2).attr("width", widthOf(turn) + 4);
+    if (!turn || !halo) return;
+    halo.attr("x", x(spanOf(turn)[0]) - 2.5).attr("y", laneTop(turn.customer) - 2.5).attr("width", widthOf(turn) + 5);
   }
 
   /** Show where the sound is, or with null, that there is none. */
