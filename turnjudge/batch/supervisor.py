@@ -71,7 +71,7 @@ class _Worker:
             if kind in (RAISED, _ENDED):
                 raise _Lost(value if kind == RAISED else f"its worker {self._fate()}")
             ready, waited = ready or kind == READY, 0.0
-            if kind == PROGRESS and isinstance(value, float):
+            if kind == PROGRESS and isinstance(value, int | float):
                 allowed = patience + _SLOWEST_PACE * value
         raise _Lost("the run was stopped")
 

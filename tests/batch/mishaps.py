@@ -1,0 +1,44 @@
+"""Tasks that go wrong inside a worker process. They import nothing heavy, so their workers start at once."""
+
+import os
+import signal
+import time
+from pathlib import Path
+
+
+def process_id(*, on_progress):
+    print("noise from a library")
+    return os.getpid()
+
+
+def surroundings(*, on_progress):
+    return Path.cwd(), os.environ.get("TURNJUDGE_TEST")
+
+
+def fail(how, mark, times, *, on_progress):
+    """Goes wrong in its first `times` attempts."""
+    with Path(mark).open("a") as file:
+        file.write("x")
+    if len(Path(mark).read_text()) <= times:
+        match how:
+            case "exit":
+                os._exit(7)
+            case "spin":
+                while True:
+                    pass
+            case _:
+                os.kill(os.getpid(), getattr(signal, how))
+    return "done"
+
+
+def plod(steps, seconds, audio, *, on_progress):
+    for _ in range(steps):
+        on_progress(audio)
+        time.sleep(seconds)
+    return "done"
+
+
+def die_on_second_call(call, settings, *, on_progress):
+    from turnjudge.batch.task import measure_call
+
+    return os._exit(9) if call.id == "call-02" else measure_call(call, settings, on_progress)
