@@ -83,13 +83,13 @@ def _steps(turns: pd.DataFrame) -> pd.DataFrame:
         }
     ).dropna()
     answer = turns.index.to_series().where(is_judged).groupby(calls, sort=False).bfill()
-    agent, said = turns[turns["customer"] == 0], turns["text"].str.strip().str.lower()
-    repeats = agent.assign(text=said).duplicated(["call", "text"]) & (said[agent.index].str.len() >= _SHORTEST_REPEAT)
+    agent = turns[turns["customer"] == 0]
+    said = agent[agent["text"].str.len() >= _SHORTEST_REPEAT]
     found = [
         ("act", agent["act"].dropna().str.split("|").explode().astype("str").str.strip().replace("", None)),
         ("timing", agent["event"].map(_AGENT_TIMING)),
         ("timing", turns["event"][is_judged].map(_CUSTOMER_TIMING)),
-        ("words", pd.Series(_REPEAT, agent.index[repeats])),
+        ("words", pd.Series(_REPEAT, said.index[said.duplicated(["call", "text"]).to_numpy()])),
         (_ANY[0], pd.Series(_ANY[1], steps.index)),
     ]
     events = pd.concat([pd.DataFrame({"kind": kind, "name": names.astype("str")}) for kind, names in found])

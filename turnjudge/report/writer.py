@@ -121,6 +121,7 @@ def _model_facts(model: Model) -> dict[str, Any]:
         "quality": model.quality and model.quality.summary,
         "beatsChance": model.quality is None or model.quality.beats_chance,
         "evidence": [name for name, weight in model.fusion.weights.sources.items() if weight],
+        "scale": model.scale and asdict(model.scale),
         "threshold": model.threshold,
         "turnRatings": of_turns and asdict(of_turns),
         "callRatings": of_calls and asdict(of_calls),

@@ -26,13 +26,11 @@ const measure = model.callRatings ? ratingMeasure(model.callRatings, model.turnR
 
 function ratingMeasure(ofCalls, ofTurns) {
   const within = (rating) => Math.min(Math.max(rating, ofTurns.low), ofTurns.high);
-  const widen = ({ low, high }) => (low < high ? [low, high] : [low - 1, high + 1]);
   const decimals = ofCalls.high - ofCalls.low > 20 ? 0 : 1;
   return {
     name: "Predicted rating",
     of: (item) => item.rating ?? null,
-    range: widen(ofCalls),
-    turnRange: widen(ofTurns),
+    range: ofCalls.low < ofCalls.high ? [ofCalls.low, ofCalls.high] : [ofCalls.low - 1, ofCalls.high + 1],
     states: [within(ofTurns.dissatisfied), within(ofTurns.satisfied)],
     format: fixed(decimals),
     exact: fixed(decimals + 1),
@@ -47,7 +45,6 @@ function chanceMeasure() {
     name: "Chance of satisfaction",
     of: (item) => (item.p == null ? null : 1 - item.p),
     range,
-    turnRange: range,
     states: range,
     format: percent,
     exact: percent,

@@ -7,7 +7,7 @@ function overview() {
   const bad = d3.sum(judgedCalls, (call) => call.bad);
   const unjudged = calls.length - judgedCalls.length;
   const title = judgedCalls.length
-    ? `${whole(bad)} of ${counted(judgedCalls.length, "call")} ${bad === 1 ? "looks" : "look"} dissatisfied`
+    ? `The customer seems dissatisfied in ${whole(bad)} of ${counted(judgedCalls.length, "call")}`
     : "No call could be judged";
   const figure = (value, name) => value != null && h("div", h("dt", name), h("dd", value));
   return [
@@ -61,7 +61,8 @@ function modelCard() {
   const evidence = listed(model.evidence.map((name) => EVIDENCE_NAMES[name] ?? name));
   return h("section.card.about",
     h("h2", "The model"),
-    h("p", model.learntFrom && `It learnt from ${model.learntFrom}. `, `It judges by ${evidence}.`),
+    h("p", model.learntFrom && `It learnt from ${model.learntFrom}. `, `It judges by ${evidence}.`,
+      model.scale && ` A call that would be rated ${model.scale.cut} or less counts as dissatisfied.`),
     h("p", model.quality ?? "Its quality on held-out calls was not measured."),
     h("p.note", holdings()));
 }

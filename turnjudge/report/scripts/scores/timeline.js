@@ -7,6 +7,12 @@ function uncertainty(turn) {
   return [Math.min(Math.max(value - deviation, bad), value), Math.max(Math.min(value + deviation, good), value)];
 }
 
+/** Whole ratings around all that the model can predict, so that calls can be compared by eye. */
+function ratingRange(judged) {
+  const [least, most] = d3.extent([...measure.states, ...judged.map(measure.of)]);
+  return [Math.floor(least), Math.max(Math.ceil(most), Math.floor(least) + 1)];
+}
+
 const TIME_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400];
 
 function createTimeline(call, turns, onPick) {
@@ -23,7 +29,7 @@ function createTimeline(call, turns, onPick) {
   function draw(svg, width) {
     const narrow = width < 520;
     x = d3.scaleLinear(call.timed ? [0, call.length || 1] : [0.5, turns.length + 0.5], [narrow ? 40 : 68, width - 14]);
-    const y = d3.scaleLinear(d3.extent([...measure.turnRange, ...judged.map(measure.of)]), [curveBottom, top]);
+    const y = d3.scaleLinear(ratingRange(judged), [curveBottom, top]);
     halo = svg.append("rect").attr("class", "halo").attr("height", laneHeight + 5).attr("rx", 5);
     gridAxis(svg, x, y, y.ticks(4), y.tickFormat(4, measure.ticks));
     drawAxis(svg, width);
