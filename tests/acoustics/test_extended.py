@@ -63,7 +63,7 @@ def test_bursts_give_their_rhythm():
     """Five bursts of 0.2 s, one every 0.4 s from 0.15 s on. The spectral window makes each 0.03 s longer."""
     features = features_of(tone(decibels=np.where((TIMES - 0.15) % 0.4 < 0.2, 0, -80)))
     assert_values(features, 0.02, pause_share=1 - 0.23 / 0.4, voiced_runs=2.5)
-    assert_values(features, 0.2, mean_run=np.log(0.2), onset=np.log(0.15 + 0.03), fade=np.log(0.05 + 0.03))
+    assert_values(features, 0.2, mean_run=np.log(0.2), log_onset=np.log(0.15 + 0.03), log_fade=np.log(0.05 + 0.03))
 
 
 @pytest.mark.parametrize(("hertz", "name"), [(1, "modulation0"), (3, "modulation2"), (6, "modulation4")])

@@ -36,7 +36,7 @@ SHAPES = (*_numbered("fifth", FIFTHS), "skew")
 MODULATIONS = (0, 2, 4, 8, 16)  # lower edges in Hz
 RHYTHM = (
     *("log_duration", "pause_share", "voiced_share", "voiced_runs", "mean_run", "longest_run", "last_run"),
-    *("syllable_rate", "onset", "fade", *(f"modulation{edge}" for edge in MODULATIONS)),
+    *("syllable_rate", "log_onset", "log_fade", *(f"modulation{edge}" for edge in MODULATIONS)),
 )
 NAMES = (
     *(f"{track}_{statistic}" for track, statistics in TRACKS.items() for statistic in statistics),

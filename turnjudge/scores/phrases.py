@@ -29,7 +29,7 @@ TOPICS = (
         *("loudness {degree}above {usual}", "loudness {degree}below {usual}", "loudness against the rest of the call"),
     ),
     Topic(
-        r"(intensity|level|voiced_level|attack\d)_.*|onset|fade",
+        r"(intensity|level|voiced_level|attack\d)_.*|log_onset|log_fade",
         ("voiced_level_sd", "intensity_sd"),
         *("sharper stress than {usual}", "more even loudness than {usual}", "the way loudness rises and falls"),
     ),
