@@ -6,6 +6,7 @@ the rows, and arcs within a party arch away from it, so that none crosses a box.
 
 import warnings
 from pathlib import Path
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -21,10 +22,11 @@ from turnjudge.view.tables import LEAST_TRANSITION, LIKELIEST_ACTS, SOURCES, Mod
 
 _WIDTH, _PITCH, _HEAD, _LINE, _MARGIN = 2.3, 2.65, 0.5, 0.21, 0.4
 _PANEL = 5.6  # the least width of a chart of acts
+_LEAST_REACH = 0.5  # log odds to either side in a chart, so that a slight effect looks slight
 _LONGEST_NAME = 26
 _INK, _FAINT, _UNHAPPY, _HAPPY, _COMMON = "#1f2933", "#66727f", "#c8452f", "#2b74ad", "#7b8794"
 _MOODS = mpl.colors.LinearSegmentedColormap.from_list("moods", [_HAPPY, "#86699c", _UNHAPPY])
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # an act's name stays text
     "text.usetex": False,
     "svg.fonttype": "none",
@@ -146,10 +148,10 @@ def _draw_acts(chart: Axes, acts: pd.DataFrame) -> None:
     bars = chart.barh(places, effect, 0.7, color=np.where(effect > 0, _UNHAPPY, _HAPPY))
     chart.bar_label(bars, [f"\N{MULTIPLICATION SIGN}{odds:.2f}" for odds in acts["odds"]], padding=3, size=8)
     chart.set_yticks(places, [f"{row.party}: {_short(row.act)}" for row in acts.itertuples()])
-    low, high = min(effect.min(), 0), max(effect.max(), 0)
+    low, high = min(effect.min(), -_LEAST_REACH), max(effect.max(), _LEAST_REACH)
     room = 0.28 * (high - low)  # for the figures
     chart.set(xlim=(low - room, high + room), ylim=(0.4 - len(acts), 0.6), xticks=[])
-    chart.set_xlabel("\N{LEFTWARDS ARROW} happier      odds      unhappier \N{RIGHTWARDS ARROW}", color=_FAINT)
+    chart.set_xlabel("Factor on the odds of an unhappy caller", color=_FAINT)
     chart.axvline(0, color=_FAINT, lw=0.8)
     chart.tick_params(length=0, labelcolor=_INK)
     chart.spines[:].set_visible(False)
