@@ -10,6 +10,7 @@ from pathlib import Path
 from turnjudge.errors import TurnjudgeError
 
 _SCRATCH = re.compile(r"^(?:\.part-\d+-)+")
+_URL = re.compile(r"[a-z][a-z0-9+]+:/")  # a Path keeps one slash of the two
 
 
 @contextmanager
@@ -43,7 +44,12 @@ def remove_scratch(path: Path) -> None:
 
 
 def refuse_overwrite(outputs: Iterable[Path], inputs: Iterable[object]) -> None:
-    """Stop before any work if an output is one of the inputs. Inputs that are not paths are passed over."""
+    """Stop before any work if an output is a URL or one of the inputs. Inputs that are not paths are passed over."""
+    outputs = list(outputs)
+    if remote := next((output for output in outputs if _URL.match(output.as_posix())), None):
+        raise TurnjudgeError(
+            f"{remote}: results are written to this machine only. Give -o a path, and upload it after."
+        )
     taken = {identity: output for output in outputs if (identity := _identity(output))}
     for source in inputs if taken else ():
         if isinstance(source, str | os.PathLike) and (output := taken.get(_identity(source) or (0, 0))):

@@ -3,8 +3,8 @@
 import json
 import os
 import shutil
-import socket
 from functools import partial
+from urllib.request import urlopen
 
 import pandas as pd
 import pytest
@@ -18,6 +18,13 @@ s3fs = pytest.importorskip("s3fs", reason="needs the s3 extra")
 pytestmark = pytest.mark.skipif(not shutil.which("weed"), reason="needs SeaweedFS's program, weed")
 KEY, SECRET = "test-key", "test-secret"
 PLACES = ["file", "url"]
+
+
+def _answers(url):
+    try:
+        return urlopen(url, timeout=30).close() is None
+    except OSError:
+        return False
 
 
 @pytest.fixture(scope="module")
@@ -51,10 +58,6 @@ def s3(tmp_path_factory):
         **dict.fromkeys(("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE"), os.devnull),
     }
 
-    def listening():
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", ports["s3.port"])) == 0
-
     words = [f"-{name}={value}" for name, value in options.items()]
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith(("AWS_", "FSSPEC_"))]:
@@ -62,9 +65,11 @@ def s3(tmp_path_factory):
         for name, value in environment.items():
             patch.setenv(name, value)
         with serving("weed", "server", "-s3", *words, log=folder / "log", cwd=folder):
-            wait_until(listening)
+            wait_until(lambda: _answers(f"{endpoint}/status"))
             system = s3fs.S3FileSystem(key=KEY, secret=SECRET, endpoint_url=endpoint, use_listings_cache=False)
             system.mkdir("archive")
+            # Left to itself, a new server waits 15 s before it makes room for the first file.
+            wait_until(lambda: _answers(f"http://127.0.0.1:{ports['master.port']}/vol/grow?collection=archive&count=1"))
             yield system
 
 
@@ -91,6 +96,8 @@ def test_a_bucket_scores_as_a_folder_does_and_reruns_alike(s3, upload, few, mode
     pd.testing.assert_frame_equal(local.turns.drop(columns="file"), remote.turns.drop(columns=PLACES))
     assert remote.turns["url"][0] == f"{url}/call-01.wav" and "Hello" in remote.turns["text"].tolist()
     assert remote.problems["problem"][0].startswith(f"{url}/broken.wav: cannot be read as audio")
+    copies = [sorted(path.read_bytes() for path in (tmp_path / kind).rglob("*.flac")) for kind in ("local", "remote")]
+    assert len(copies[0]) == 4 and copies[0] == copies[1]
     measured()
     s3.pipe_file(f"{url}/call-02.wav", (few / "call-03.wav").read_bytes())
     s3.rm_file(f"{url}/broken.wav")

@@ -71,16 +71,13 @@ def test_a_full_disk_ends_clearly_and_keeps_what_was_done(begin, example, model,
     assert resume(example, model, out) == undisturbed
 
 
-def test_no_table_is_replaced_unless_all_can_be(few, model, tmp_path, monkeypatch):
+def test_no_table_is_replaced_unless_the_report_can_be_too(few, model, tmp_path):
     out = tmp_path / "scores"
     turnjudge.score(few, model, customer="left", jobs=1, output=out)
     before = tables(out)
-
-    def full(*_):
-        raise OSError(28, "No space left on device")
-
-    monkeypatch.setattr("turnjudge.scores.folder.ReportWriter.finish", full)
-    with pytest.raises(turnjudge.TurnjudgeError, match="No space left"):
+    (out / "report.html").unlink()
+    (out / "report.html/in the way").mkdir(parents=True)
+    with pytest.raises(turnjudge.TurnjudgeError, match=r"report\.html: cannot be written"):
         turnjudge.score(few, model, customer="left", jobs=1, output=out, causal=True)
     assert tables(out) == before and not list(out.rglob(".part-*"))
 

@@ -98,7 +98,7 @@ def test_what_a_call_depends_on(extract, few, measured, monkeypatch):
     for version in ("FEATURE_VERSION", "TURNS_VERSION"):
         monkeypatch.setattr(store, version, getattr(store, version) + 1)
         extract(turns=turns)
-        assert measured() == ALL
+        assert measured() == ALL and stored(few.parent / "out") == 3
 
 
 def test_a_transcript_counts_as_part_of_its_call(extract, few, measured):
@@ -203,6 +203,8 @@ def test_the_users_files_are_not_overwritten(score, extract, few, out, tmp_path,
     (tmp_path / "problems.csv").write_text("my own list\n")
     with pytest.raises(TurnjudgeError, match="was not written by turnjudge"):
         extract(output=tmp_path / "a.csv")
+    with pytest.raises(TurnjudgeError, match="this machine only"):
+        score(output="s3://bucket/scores")
     score(annotations="audacity")
     with pytest.raises(TurnjudgeError, match="is an input"):
         score(turns=out / "annotations/call-01.txt", annotations="audacity")

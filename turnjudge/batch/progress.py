@@ -1,16 +1,29 @@
-"""A progress bar on standard error, drawn only on a terminal."""
+"""Progress on standard error: a bar on a terminal, and elsewhere a line every minute."""
 
 import sys
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
+from turnjudge.errors import log
+
 T = TypeVar("T")
+_QUIET_SECONDS = 60
 
 
 def with_progress(items: Iterable[T], total: int, description: str) -> Iterable[T]:
     if not sys.stderr.isatty():
-        return items
+        return _logged(items, total, description)
     from rich.console import Console
     from rich.progress import track
 
     return track(items, description, total=total, console=Console(stderr=True), transient=True)
+
+
+def _logged(items: Iterable[T], total: int, description: str) -> Iterator[T]:
+    last = time.monotonic()
+    for done, item in enumerate(items, 1):
+        yield item
+        if time.monotonic() - last > _QUIET_SECONDS:
+            log.info("%s: %d of %d.", description, done, total)
+            last = time.monotonic()

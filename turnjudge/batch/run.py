@@ -46,7 +46,8 @@ class Batch:
     ) -> None:
         self.plan, self._store = plan, store
         self.problems: list[Problem] = []  # filled as `parts` is read
-        store.forget_gone(plan.folder, {str(call.file) for call in plan.calls})
+        if not plan.listing.one_file:
+            store.forget_gone(plan.listing.folder, set(map(str, plan.listing.recordings.values())))
         self._keys = [digest(call) + _stamp(call, plan) for call in plan.calls]
         with ExitStack() as stack:
             self._pool = cache(lambda: stack.enter_context(closing(open_pool(jobs, scheduler))))
@@ -147,7 +148,7 @@ def log_problems(problems: Sequence[str], listing: Path | None) -> None:
 def _stamp(call: Call, plan: Plan) -> bytes:
     # A transcript of all calls changes with each new one, and the call's own share of it is in its key.
     files = [file for file in call.files if not (call.cues and file in call.transcripts)]
-    return digest([plan.stamps.get(file) or stamp_of(file) for file in files])
+    return digest([plan.listing.stamps.get(file) or stamp_of(file) for file in files])
 
 
 def _has_low_rate(call: Call) -> bool:

@@ -25,7 +25,7 @@ _SCHEMA = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 PRAGMA secure_delete = ON;
-CREATE TABLE IF NOT EXISTS methods (id INTEGER PRIMARY KEY, definition TEXT UNIQUE);
+CREATE TABLE IF NOT EXISTS methods (id INTEGER PRIMARY KEY AUTOINCREMENT, definition TEXT UNIQUE);
 CREATE TABLE IF NOT EXISTS calls (
     id INTEGER PRIMARY KEY AUTOINCREMENT, key BLOB, method INTEGER, stamp BLOB, file BLOB,
     narrow INTEGER, has_words INTEGER, turns TEXT, features BLOB, UNIQUE (key, method)
@@ -64,12 +64,12 @@ class Store:
     def __init__(self, database: sqlite3.Connection, *, lasts: bool) -> None:
         self.database, self.lasts = database, lasts
 
-    def forget_gone(self, folder: File, in_use: Collection[str]) -> None:
+    def forget_gone(self, folder: File, listed: Collection[str]) -> None:
         """Erase what was kept of recordings that have been deleted from `folder`."""
         below = os.fsencode(str(folder / "x")[:-1])
         query = "SELECT DISTINCT file FROM calls WHERE file >= ? AND file < ?"
         files = (os.fsdecode(file) for (file,) in self.database.execute(query, (below, below + b"\xff\xff")))
-        gone = [(os.fsencode(file),) for file in files if file not in in_use and is_gone(as_file(file))]
+        gone = [(os.fsencode(file),) for file in files if file not in listed and is_gone(as_file(file))]
         with self.database:
             self.database.executemany("DELETE FROM calls WHERE file = ?", gone)
 
@@ -98,7 +98,11 @@ class Results:
         for number, text in self._database.execute("SELECT id, definition FROM methods").fetchall():
             if text == json.dumps(wanted):
                 self._method = number
-            if _serves(method := json.loads(text), wanted):
+            if (method := json.loads(text))["versions"] < wanted["versions"]:
+                with self._database:
+                    self._database.execute("DELETE FROM calls WHERE method = ?", (number,))
+                    self._database.execute("DELETE FROM methods WHERE id = ?", (number,))
+            elif _serves(method, wanted):
                 places = {name: place for place, name in enumerate(method["names"])}
                 self._columns[number] = len(places), np.array([places[name] for name in wanted["names"]])
 

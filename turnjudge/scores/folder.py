@@ -48,12 +48,12 @@ class Folder:
         self._report()
 
     def write(self, parts: Iterable[pd.DataFrame], summary: Callable[[], tuple[pd.DataFrame, pd.DataFrame]]) -> Scores:
-        """`summary` gives the calls and the problems, after the last part. No table is replaced until all are whole."""
+        """`summary` gives the calls and the problems, after the last part. Nothing is replaced until all is whole."""
         with (
-            self._report() as report,
             whole_file(self.path / "turns.csv") as turns_path,
             whole_file(self.path / "calls.csv") as calls_path,
             whole_file(self.path / "problems.csv") as problems_path,
+            self._report() as report,  # whose page is written first on the way out, as that may fail
         ):
             write_table(self._on_the_way(parts, report), turns_path)
             calls, problems = summary()

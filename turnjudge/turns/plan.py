@@ -38,8 +38,7 @@ class Plan:
     """The calls to measure, and the user's tables to be joined to the results."""
 
     calls: list[Call]
-    folder: File  # that was listed
-    stamps: dict[File, str]  # of the files whose listing gave one
+    listing: Listing
     turns: pd.DataFrame | None = None  # the rows behind the calls' `turns`, in the same order
     ratings: pd.DataFrame | None = None  # indexed by call
     tables: list[Table] = field(default_factory=list)  # where those two came from
@@ -86,7 +85,7 @@ def _plan(
 ) -> Plan:
     sheet = None if ratings is None else load_ratings(ratings, columns=columns)
     stored = calls_in(listing, sheet, ratings)
-    plan = Plan([], listing.folder, listing.stamps, tables=[table for table in (turns, ratings) if table is not None])
+    plan = Plan([], listing, tables=[table for table in (turns, ratings) if table is not None])
     if turns is None:
         plan.calls = _with_transcripts(list(stored.values()), listing)
     elif not isinstance(turns, pd.DataFrame) and _is_transcript(Path(turns)):
