@@ -69,7 +69,7 @@ def fit_anchored(
 ) -> RatingHMM:
     """EM for a few `rounds` only: left to run on, it would bend the states to suit the acts.
 
-    Infinite `logits` pin a turn to its label. One level is no HMM at all: each turn keeps its own posterior.
+    Infinite `logits` pin a turn to its label.
     """
     shares = np.array([1.0, 0.0]) if levels == 2 else _shares(np.arange(levels, dtype=float), np.ones(levels), prior)
     occupancy = np.array([prior, 1 - prior]) if levels == 2 else np.full(levels, 1 / levels)
@@ -78,8 +78,15 @@ def fit_anchored(
     start = Counts(np.tile(occupancy, (2, 1)), np.tile(arcs, (2, 2, 1, 1)), np.ones((len(vocabulary), levels)))
     data = _with_evidence(acts.encode(vocabulary), acts.judged, np.add(*_anchors(logits, shares, prior)))
     hmm = SpeakerHMM.from_counts(start, parties_of(vocabulary), smoothing=0)
-    hmm = fit_by_em(hmm, data, rounds=rounds, tolerance=-np.inf).model
-    return RatingHMM("anchored", vocabulary, hmm.initial, hmm.transition, hmm.emission, shares, prior, np.empty(0))
+    counts, _ = fit_by_em(hmm, data, rounds=rounds - 1, tolerance=-np.inf).model.expect(data)
+    # Who speaks next depends on how calls are recorded, so it is no evidence: each order of speakers has arcs of equal
+    # weight, and one that training never showed keeps those it began with.
+    initial, transition = (
+        part / part.sum(axis=-1, keepdims=True) / 2
+        for part in (counts.initial + start.initial, counts.transition + start.transition)
+    )
+    emission = SpeakerHMM.from_counts(counts, hmm.symbol_party).emission
+    return RatingHMM("anchored", vocabulary, initial, transition, emission, shares, prior, np.empty(0))
 
 
 def fit_topology(
