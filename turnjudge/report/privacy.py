@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-_QUOTING_PIECE = r"[^;\s][^;]*“.*?”[^;]*"
+_QUOTING_PIECE = r"(?:[^;\s][^;]*)?“.*?”[^;]*"
 _MOST_WORDS = 3  # in the name of a category
 
 

@@ -13,7 +13,7 @@ async function callView(left) {
   const transcript = createTranscript(call, turns, { onPick: pick, onFocus: select });
   const player = createPlayer(call, turns, { onMove, onChange });
   const playButton = h("button.play", { onclick: playOrPause }, "Play");
-  const notice = h("p.note", { role: "status" }, !call.audio && whyNoAudio());
+  const notice = h("p.note", { role: "status" }, call.audio ? aboutOrder(call) : whyNoAudio());
   const stage = h("section.card.stage",
     h("header",
       h("h2", measure.name, call.timed ? " over time" : " by turn"),
@@ -117,6 +117,9 @@ function callHeading(call, position, previous, next) {
       h("span.badge", { class: call.bad ? "bad" : "good" }, `${measure.format(measure.of(call))} · ${call.bad ? "Dissatisfied" : "Satisfied"}`),
     position && h("nav.pager", { "aria-label": "Other calls" }, h("span", position), link(previous, "Previous"), link(next, "Next")));
 }
+
+const aboutOrder = (call) =>
+  !call.timed && call.audio.length > 1 && "This call's files share no clock, so its turns may be out of order.";
 
 function whyNoAudio() {
   if (folder.private) return "Audio and words were left out of this report.";

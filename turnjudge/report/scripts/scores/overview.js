@@ -1,7 +1,7 @@
 // The top of the first view: what was scored, how the ratings spread, and by which model.
 
 const failedCalls = new Set(data.problems.filter(({ failed }) => failed).map(({ call }) => call));
-const EVIDENCE_NAMES = { voice: "the customer's voice", words: "the words", acts: "acts and timing" };
+const EVIDENCE_NAMES = { voice: "the customer's voice", words: "the words", acts: "the course of the dialogue" };
 
 function overview() {
   const bad = d3.sum(judgedCalls, (call) => call.bad);
@@ -62,7 +62,7 @@ function modelCard() {
   return h("section.card.about",
     h("h2", "The model"),
     h("p", model.learntFrom && `It learnt from ${model.learntFrom}. `, `It judges by ${evidence}.`,
-      model.scale && ` A call that would be rated ${model.scale.cut} or less counts as dissatisfied.`),
+      model.scale && ` Its line for “dissatisfied” matches the share of training calls rated ${model.scale.cut} or less.`),
     h("p", model.quality ?? "Its quality on held-out calls was not measured."),
     h("p.note", holdings()));
 }
@@ -71,7 +71,8 @@ function holdings() {
   if (folder.private) return "Audio and words were left out of this report.";
   const audible = d3.sum(calls, (call) => Boolean(call.audio));
   const which = audible === calls.length ? "every call" : `${folder.audioLimited ? "the worst " : ""}${counted(audible, "call")}`;
-  const held = [audible && `the audio of ${which} (${d3.format(".2~s")(folder.audioBytes).replace(/\D+$/, " $&")}B)`, folder.words && "what was said"];
+  const size = d3.format(".2~s")(folder.audioBytes).replace(/\D*$/, " $&B");
+  const held = [audible && `the audio of ${which} (${size})`, folder.words && "what was said"];
   const sentence = held.some(Boolean) ? `holds ${listed(held.filter(Boolean))}` : "holds no audio and no words";
   return `To share the report, send ${folder.name}/ with this page. It ${sentence}.`;
 }

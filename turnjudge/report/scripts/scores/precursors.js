@@ -6,7 +6,7 @@ function troubleView() {
   const { usual, events, more } = data.precursors;
   const name = measure.name.toLowerCase();
   const top = heading("What precedes trouble",
-    `How the ${name} moves from one customer turn to the next, by what happened in between. All calls count here.`);
+    `How the ${name} moves from one customer turn to the next, by what happened in between, in all calls.`);
   if (!events.length) {
     const need = "This needs calls of two or more customer turns, with times or with the agent's acts.";
     return [top, h("section.card", emptyNote("Nothing to go by", need))];

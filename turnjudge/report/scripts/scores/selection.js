@@ -43,7 +43,7 @@ const SORT_KEYS = new Map([
   ["rating", (call) => (call.p == null ? null : call.place)],
   ["turning", (call) => call.turningPoint ?? call.turningTurn],
   ["survey", surveyOf],
-  ...["id", "share", "length", "count", "interruptions"].map((name) => [name, (call) => call[name]]),
+  ...["id", "share", "length", "count"].map((name) => [name, (call) => call[name]]),
   ...columns.map((column) => [`own:${column.name}`, (call) => comparable(column, valueIn(column, call))]),
 ]);
 const sortName = () => (SORT_KEYS.has(chosen("sort")) ? chosen("sort") : "rating");

@@ -1,0 +1,73 @@
+"""A small model, its report, and a browser whose pages may neither complain nor reach for the network."""
+
+import shutil
+
+import pytest
+
+import turnjudge
+from tests.report.calls import call_table, with_audio
+
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+
+@pytest.fixture(scope="session")
+def model():
+    return turnjudge.train(call_table(40, seed=1), jobs=1)
+
+
+@pytest.fixture(scope="session")
+def table(tmp_path_factory):
+    return with_audio(call_table(60), tmp_path_factory.mktemp("audio"))
+
+
+@pytest.fixture(scope="session")
+def scored(model, table, tmp_path_factory):
+    """The scores, and their folder after it was sent elsewhere."""
+    folder = tmp_path_factory.mktemp("scores")
+    scores = turnjudge.score(table, model, output=folder / "made")
+    return scores, shutil.copytree(folder / "made", folder / "sent on #1")
+
+
+@pytest.fixture(scope="module")  # Playwright keeps an event loop running, which other modules must not meet
+def browser():
+    api = pytest.importorskip("playwright.sync_api", reason="needs Playwright")
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("needs chromium on PATH")
+    api.expect.set_options(timeout=20_000)
+    with api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+
+
+@pytest.fixture(scope="module")
+def tab(browser):
+    return browser.new_page()
+
+
+@pytest.fixture
+def complaints():
+    """What the page logged, threw or asked the network for. A test takes out what it expects."""
+    found = []
+    yield found
+    assert found == []
+
+
+@pytest.fixture
+def visit(tab, complaints):
+    listeners = {
+        "console": lambda message: complaints.append(message.text),
+        "pageerror": lambda error: complaints.append(str(error)),
+        "request": lambda request: request.url.startswith(("file:", "data:")) or complaints.append(request.url),
+    }
+
+    def open_page(path, address="", width=1280):
+        tab.set_viewport_size({"width": width, "height": 800})
+        tab.goto("about:blank")
+        tab.goto(f"{(path / 'report.html' if path.is_dir() else path).as_uri()}#{address}")
+        tab.wait_for_selector("h1")
+        return tab
+
+    for event, listener in listeners.items():
+        tab.on(event, listener)
+    yield open_page
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
