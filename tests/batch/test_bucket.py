@@ -68,8 +68,6 @@ def s3(tmp_path_factory):
             wait_until(lambda: _answers(f"{endpoint}/status"))
             system = s3fs.S3FileSystem(key=KEY, secret=SECRET, endpoint_url=endpoint, use_listings_cache=False)
             system.mkdir("archive")
-            # Left to itself, a new server waits 15 s before it makes room for the first file.
-            wait_until(lambda: _answers(f"http://127.0.0.1:{ports['master.port']}/vol/grow?collection=archive&count=1"))
             yield system
 
 
