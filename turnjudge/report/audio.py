@@ -17,6 +17,7 @@ from turnjudge.report.folder import PageFiles
 
 _AT_ONCE = 8
 _MOST_FAILURES = 16  # then no more URLs are tried: a store that is down would keep each of them waiting
+_PEAK = 32767
 _TELEPHONE_BITS = ~np.int16(3)  # G.711 resolves 14 bits; the other two would make each copy a third larger
 
 
@@ -67,16 +68,16 @@ def _copy_of(recording: File, files: PageFiles, rate: int) -> Path:
             try:
                 with soundfile.SoundFile(scratch, "w", rate, 1, "PCM_16", compression_level=0) as copy:
                     for block in _mono_blocks(recording, rate):
-                        copy.write((block.clip(-1, 1) * 32767).astype(np.int16) & _TELEPHONE_BITS)
+                        copy.write(block.clip(-_PEAK, _PEAK, out=block).astype(np.int16) & _TELEPHONE_BITS)
             except soundfile.LibsndfileError as error:
                 raise OSError(error.error_string) from None
     return path
 
 
 def _mono_blocks(recording: File, rate: int) -> Iterator[np.ndarray]:
-    """Both sides together, as they are only listened to."""
+    """Both sides together, as they are only listened to, on the scale of 16-bit samples."""
     with decode(recording) as stream:
-        mix = np.full(stream.channels, 1 / stream.channels, np.float32)
+        mix = np.full(stream.channels, _PEAK / stream.channels, np.float32)
         resampler = None if stream.rate == rate else soxr.ResampleStream(stream.rate, rate, 1)
         for block in stream.blocks:
             yield resampler.resample_chunk(block @ mix) if resampler else block @ mix

@@ -21,10 +21,18 @@ function bottomAxis(svg, x, top, ticks, format) {
 /** Labels on the left, each with a faint line across the range of `x`. */
 function gridAxis(svg, x, y, ticks, format) {
   const [left, right] = x.range();
-  const axis = d3.axisLeft(y).tickValues(ticks).tickFormat(format).tickSize(left - right).tickPadding(8);
+  const axis = d3
+    .axisLeft(y)
+    .tickValues(ticks)
+    .tickFormat(format)
+    .tickSize(left - right)
+    .tickPadding(8);
   svg.append("g").attr("class", "axis grid").attr("transform", `translate(${left},0)`).call(axis);
 }
 
 /** Entries are [the class of the swatch, text]. */
 const legend = (...entries) =>
-  h("p.legend", entries.filter(Boolean).map(([kind, text]) => h("span", h("i", { class: kind }), text)));
+  h(
+    "p.legend",
+    entries.filter(Boolean).map(([kind, text]) => h("span", h("i", { class: kind }), text)),
+  );

@@ -36,7 +36,13 @@ function choice(label, options, chosen, onChoose) {
 /** A list of [name, value] pairs, without those that have no value. */
 function pairs(entries) {
   const known = entries.filter(([, value]) => value != null);
-  return known.length > 0 && h("dl.pairs", known.map(([name, value]) => h("div", h("dt", name), h("dd", value))));
+  return (
+    known.length > 0 &&
+    h(
+      "dl.pairs",
+      known.map(([name, value]) => h("div", h("dt", name), h("dd", value))),
+    )
+  );
 }
 
 const emptyNote = (title, ...text) => h("div.empty", h("strong", title), h("p", text));

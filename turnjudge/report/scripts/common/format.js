@@ -4,7 +4,12 @@ const ifKnown = (format) => (value) => (value == null ? null : format(value));
 const whole = ifKnown(d3.format(",d"));
 const percent = ifKnown(d3.format(".0%"));
 const fixed = (decimals) => ifKnown(d3.format(`.${decimals}f`));
-const signed = (decimals) => ifKnown((value) => d3.format(`+.${decimals}f`)(value).replace(/^.(?=[0.]+$)/, ""));
+const signed = (decimals) =>
+  ifKnown((value) =>
+    d3
+      .format(`+.${decimals}f`)(value)
+      .replace(/^.(?=[0.]+$)/, ""),
+  );
 const points = ifKnown((share) => signed(1)(100 * share));
 const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);

@@ -13,13 +13,25 @@ function calibrationChart() {
     const ticks = d3.range(0, 1.1, 0.25);
     gridAxis(svg, x, y, ticks, percent);
     bottomAxis(svg, x, y(0), ticks, percent);
-    const name = (text, transform) => svg.append("text").attr("class", "axis-name").attr("transform", transform).text(text);
+    const name = (text, transform) =>
+      svg.append("text").attr("class", "axis-name").attr("transform", transform).text(text);
     name("Predicted chance of dissatisfaction", `translate(${x(0.5)},${height - 4})`);
     name("Truly dissatisfied", `translate(10,${y(0.5)}) rotate(-90)`);
-    svg.append("path").attr("class", "diagonal").attr("d", d3.line(x, y)([0, 1]));
+    svg
+      .append("path")
+      .attr("class", "diagonal")
+      .attr("d", d3.line(x, y)([0, 1]));
     svg.append("path").attr("class", "line").attr("d", d3.line(across, up)(bins));
-    svg.append("g").selectAll().data(bins).join("circle").attr("class", "dot")
-      .attr("cx", across).attr("cy", up).attr("r", (bin) => radius(bin.count))
-      .append("title").text(told);
+    svg
+      .append("g")
+      .selectAll()
+      .data(bins)
+      .join("circle")
+      .attr("class", "dot")
+      .attr("cx", across)
+      .attr("cy", up)
+      .attr("r", (bin) => radius(bin.count))
+      .append("title")
+      .text(told);
   });
 }

@@ -16,46 +16,73 @@ function modelsTable() {
     return { value: model[name], low, high };
   };
   const main = data.models.combined.uaf == null ? "rho" : "uaf";
-  const rows = Object.entries(data.models).map(([name, model]) => (
-    { name, model, ...estimate(model, main), tone: name === "combined" ? "good" : null }
-  ));
-  const figure = (name, title) => rows.some(({ model }) => model[name] != null) &&
-    { title, kind: "number", cell: ({ model }) => withInterval(estimate(model, name), fixed(name === main ? 3 : 2)) };
-  return intervalTable(rows, [
-    { title: "Model", cell: ({ name }) => [name, h("small", MODEL_NOTES[name])] },
-    figure(main, main === "uaf" ? "UAF" : "Rho"),
-    { title: "The figure and its interval", kind: "plot" },
-    figure("uar", "UAR"),
-    figure("accuracy", "Accuracy"),
-    figure("auc", "AUC"),
-    main === "uaf" && figure("rho", "Rho"),
-  ].filter(Boolean), { mark: data.models.chance[main] ?? 0, format: "~f" });
+  const rows = Object.entries(data.models).map(([name, model]) => ({
+    name,
+    model,
+    ...estimate(model, main),
+    tone: name === "combined" ? "good" : null,
+  }));
+  const figure = (name, title) =>
+    rows.some(({ model }) => model[name] != null) && {
+      title,
+      kind: "number",
+      cell: ({ model }) => withInterval(estimate(model, name), fixed(name === main ? 3 : 2)),
+    };
+  return intervalTable(
+    rows,
+    [
+      { title: "Model", cell: ({ name }) => [name, h("small", MODEL_NOTES[name])] },
+      figure(main, main === "uaf" ? "UAF" : "Rho"),
+      { title: "The figure and its interval", kind: "plot" },
+      figure("uar", "UAR"),
+      figure("accuracy", "Accuracy"),
+      figure("auc", "AUC"),
+      main === "uaf" && figure("rho", "Rho"),
+    ].filter(Boolean),
+    { mark: data.models.chance[main] ?? 0, format: "~f" },
+  );
 }
 
 function groupsTable(most) {
-  const ordered = d3.sort(data.per_group, (group) => group.accuracy, (group) => -group.count);
-  return intervalTable(ordered.slice(0, most).map((group) => ({ ...group, value: group.accuracy })), [
-    { title: capitalised(data.grouped_by), cell: (group) => group.name },
-    { title: capitalised(data.unit), kind: "number", cell: (group) => whole(group.count) },
-    { title: "Dissatisfied", kind: "number", cell: (group) => whole(group.dissatisfied) },
-    { title: "UAF", kind: "number", cell: (group) => fixed(2)(group.uaf) },
-    { title: "Accuracy", kind: "number", cell: (group) => h("b", percent(group.accuracy)) },
-    { title: "The accuracy, drawn", kind: "plot" },
-  ], { mark: data.models.combined.accuracy, format: "~%" });
+  const ordered = d3.sort(
+    data.per_group,
+    (group) => group.accuracy,
+    (group) => -group.count,
+  );
+  return intervalTable(
+    ordered.slice(0, most).map((group) => ({ ...group, value: group.accuracy })),
+    [
+      { title: capitalised(data.grouped_by), cell: (group) => group.name },
+      { title: capitalised(data.unit), kind: "number", cell: (group) => whole(group.count) },
+      { title: "Dissatisfied", kind: "number", cell: (group) => whole(group.dissatisfied) },
+      { title: "UAF", kind: "number", cell: (group) => fixed(2)(group.uaf) },
+      { title: "Accuracy", kind: "number", cell: (group) => h("b", percent(group.accuracy)) },
+      { title: "The accuracy, drawn", kind: "plot" },
+    ],
+    { mark: data.models.combined.accuracy, format: "~%" },
+  );
 }
 
 function featuresTable(most) {
-  const rows = data.ranking.slice(0, most).map((feature) => (
-    { ...feature, value: feature.weight, tone: feature.low > 0 ? "bad" : feature.high < 0 ? "good" : null }
-  ));
+  const rows = data.ranking
+    .slice(0, most)
+    .map((feature) => ({
+      ...feature,
+      value: feature.weight,
+      tone: feature.low > 0 ? "bad" : feature.high < 0 ? "good" : null,
+    }));
   const ranks = ({ best, worst }) => (best == null ? null : best === worst ? whole(best) : `${best} to ${worst}`);
-  return intervalTable(rows, [
-    { title: "Feature", cell: ({ rank, name }) => [h("span.rank", whole(rank)), name] },
-    { title: "Weight", kind: "number", cell: ({ weight }) => h("b", signed(2)(weight)) },
-    { title: "The weight and its range", kind: "plot" },
-    { title: "Rank in the folds", kind: "number", cell: ranks },
-    "kept" in rows[0] && { title: "Kept", kind: "number", cell: ({ kept }) => percent(kept) },
-  ].filter(Boolean), { mark: 0, format: "~f" });
+  return intervalTable(
+    rows,
+    [
+      { title: "Feature", cell: ({ rank, name }) => [h("span.rank", whole(rank)), name] },
+      { title: "Weight", kind: "number", cell: ({ weight }) => h("b", signed(2)(weight)) },
+      { title: "The weight and its range", kind: "plot" },
+      { title: "Rank in the folds", kind: "number", cell: ranks },
+      "kept" in rows[0] && { title: "Kept", kind: "number", cell: ({ kept }) => percent(kept) },
+    ].filter(Boolean),
+    { mark: 0, format: "~f" },
+  );
 }
 
 /** `table(most)` with its first rows, and a button that shows more. */

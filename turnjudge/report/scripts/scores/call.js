@@ -14,12 +14,16 @@ async function callView(left) {
   const player = createPlayer(call, turns, { onMove, onChange });
   const playButton = h("button.play", { onclick: playOrPause }, "Play");
   const notice = h("p.note", { role: "status" }, call.audio ? aboutOrder(call) : whyNoAudio());
-  const stage = h("section.card.stage",
-    h("header",
+  const stage = h(
+    "section.card.stage",
+    h(
+      "header",
       h("h2", measure.name, call.timed ? " over time" : " by turn"),
-      legend(["dot bad", "Dissatisfied"], ["dot good", "Satisfied"], ["band", "Uncertainty"])),
+      legend(["dot bad", "Dissatisfied"], ["dot good", "Satisfied"], ["band", "Uncertainty"]),
+    ),
     timeline.element,
-    h("footer", call.audio && playControls(), notice));
+    h("footer", call.audio && playControls(), notice),
+  );
 
   function playControls() {
     const speeds = [1, 1.25, 1.5, 2].map((speed) => [speed, `${speed}×`]);
@@ -110,12 +114,25 @@ async function callView(left) {
 
 function callHeading(call, position, previous, next) {
   const link = (other, text) => h("a.button", { href: other && callAddress(other.id) }, text);
-  return h("header.heading.of-call",
+  return h(
+    "header.heading.of-call",
     h("a.back", { href: viewAddress("calls") }, "Calls"),
     h("h1", { tabindex: -1 }, call.id),
     call.p != null &&
-      h("span.badge", { class: call.bad ? "bad" : "good" }, `${measure.format(measure.of(call))} · ${call.bad ? "Dissatisfied" : "Satisfied"}`),
-    position && h("nav.pager", { "aria-label": "Other calls" }, h("span", position), link(previous, "Previous"), link(next, "Next")));
+      h(
+        "span.badge",
+        { class: call.bad ? "bad" : "good" },
+        `${measure.format(measure.of(call))} · ${call.bad ? "Dissatisfied" : "Satisfied"}`,
+      ),
+    position &&
+      h(
+        "nav.pager",
+        { "aria-label": "Other calls" },
+        h("span", position),
+        link(previous, "Previous"),
+        link(next, "Next"),
+      ),
+  );
 }
 
 const aboutOrder = (call) =>

@@ -78,7 +78,11 @@ function loadWords() {
   return (wordsLoaded ??= (async () => {
     for (const [number, inPart] of d3.group(calls, (call) => call.part)) {
       const { text = [] } = await loadPart(number);
-      for (const call of inPart) call.words = text.slice(call.first, call.first + call.count).join("\n").toLowerCase();
+      for (const call of inPart)
+        call.words = text
+          .slice(call.first, call.first + call.count)
+          .join("\n")
+          .toLowerCase();
     }
   })());
 }

@@ -58,13 +58,15 @@ function filtered(show) {
   function build() {
     const others = columns.map((column, value) => !opened.has(column) && h("option", { value }, titleOf(column)));
     const placeholder = folder.words ? "Search calls and words" : "Search calls";
-    fill(bar,
+    fill(
+      bar,
       input("q", { type: "search", placeholder, "aria-label": "Search" }),
       choice("Judged", JUDGMENTS, chosen("judged"), (value) => set("judged", value)),
       [...opened].map(control),
       others.some(Boolean) &&
         h("select.more", { "aria-label": "Add a filter", onchange: open }, h("option", "Add a filter"), others),
-      clear);
+      clear,
+    );
   }
 
   build();

@@ -11,7 +11,10 @@ function waysToGroup(column) {
     const ranges = ["range", "Range"];
     return hasFewValues(column) ? [each, ranges, split] : [ranges, each, split];
   }
-  const [week, month] = [["week", "Week"], ["month", "Month"]];
+  const [week, month] = [
+    ["week", "Week"],
+    ["month", "Month"],
+  ];
   const days = d3.utcDay.count(...d3.extent(column.values, (day) => new Date(day)));
   return [...(days <= 14 ? [each, week, month] : days <= 120 ? [week, each, month] : [month, week, each]), split];
 }
@@ -43,6 +46,7 @@ function groupsOf(some, column, way, splitAt) {
   const members = d3.group(some, (call) => names[column.codes[call.place]]);
   members.delete(undefined);
   const order = valueOrder(column);
-  return Array.from(members, ([name, inGroup]) => ({ name, calls: inGroup, value: valueIn(column, inGroup[0]) }))
-    .sort((one, other) => order(one.value, other.value));
+  return Array.from(members, ([name, inGroup]) => ({ name, calls: inGroup, value: valueIn(column, inGroup[0]) })).sort(
+    (one, other) => order(one.value, other.value),
+  );
 }

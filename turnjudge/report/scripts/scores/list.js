@@ -21,16 +21,24 @@ function listColumns() {
   return [
     { sort: "id", title: "Call", kind: "name", cell: (call) => h("a", { href: callAddress(call.id) }, call.id) },
     { sort: "rating", title: model.callRatings ? "Predicted" : "Satisfied", kind: "rating", cell: ratingBadge },
-    surveyColumn && { sort: "survey", title: "Survey", kind: "number extra", cell: (call) => ifKnown(d3.format(".2~f"))(surveyOf(call)) },
+    surveyColumn && {
+      sort: "survey",
+      title: "Survey",
+      kind: "number extra",
+      cell: (call) => ifKnown(d3.format(".2~f"))(surveyOf(call)),
+    },
     { title: "Curve", kind: "curve", cell: smallCurve },
     { sort: "share", title: "Flagged", kind: "number extra", down: true, cell: (call) => percent(call.share) },
     { sort: "turning", title: "Turning point", kind: "turning", cell: turningPoint },
     any("length")
       ? { sort: "length", title: "Length", kind: "number extra", down: true, cell: (call) => clock(call.length) }
       : { sort: "count", title: "Turns", kind: "number extra", down: true, cell: (call) => whole(call.count) },
-    ...own.map((column) => (
-      { sort: `own:${column.name}`, title: titleOf(column), kind: "own extra", cell: (call) => valueIn(column, call) }
-    )),
+    ...own.map((column) => ({
+      sort: `own:${column.name}`,
+      title: titleOf(column),
+      kind: "own extra",
+      cell: (call) => valueIn(column, call),
+    })),
   ].filter(Boolean);
 }
 
@@ -44,13 +52,20 @@ function callTable(ordered, redo) {
   function title({ sort, title, kind, down }) {
     const active = sort === sortName();
     const changes = { sort, down: (active ? !chosen("down") : down) ? 1 : null, page: null };
-    return h("th", { scope: "col", class: kind, "aria-sort": active && (chosen("down") ? "descending" : "ascending") },
-      sort ? h("button", { name: sort, onclick: () => redo(changes, sort) }, title) : title);
+    return h(
+      "th",
+      { scope: "col", class: kind, "aria-sort": active && (chosen("down") ? "descending" : "ascending") },
+      sort ? h("button", { name: sort, onclick: () => redo(changes, sort) }, title) : title,
+    );
   }
   function row(call) {
-    const open = (event) => event.target.closest("a") || !getSelection().isCollapsed || (location.hash = callAddress(call.id));
-    return h("tr", { onclick: open, class: call === lastOpened && "last-opened" },
-      shown.map(({ kind, cell }) => h("td", { class: kind }, cell(call) ?? h("span.none", UNKNOWN))));
+    const open = (event) =>
+      event.target.closest("a") || !getSelection().isCollapsed || (location.hash = callAddress(call.id));
+    return h(
+      "tr",
+      { onclick: open, class: call === lastOpened && "last-opened" },
+      shown.map(({ kind, cell }) => h("td", { class: kind }, cell(call) ?? h("span.none", UNKNOWN))),
+    );
   }
   const turnPage = (name, to) =>
     h("button", { name, disabled: to < 1 || to > pages, onclick: () => redo({ page: to }, "") }, name);
@@ -58,25 +73,36 @@ function callTable(ordered, redo) {
   const span = pages > 1 ? `${whole(first + 1)} to ${whole(first + some.length)} of ` : "";
   return [
     h("div.scrolls", h("table.calls", h("thead", h("tr", shown.map(title))), h("tbody", some.map(row)))),
-    h("footer.pager",
+    h(
+      "footer.pager",
       h("span", span + counted(ordered.length, "call")),
-      pages > 1 && [turnPage("Previous", page - 1), turnPage("Next", page + 1)]),
+      pages > 1 && [turnPage("Previous", page - 1), turnPage("Next", page + 1)],
+    ),
   ];
 }
 
 /** A value with its judgment, which the shape tells as well as the colour. */
 function badge(value, bad) {
-  return h("span.badge", { class: bad ? "bad" : "good" }, value, h("span.unseen", bad ? " dissatisfied" : " satisfied"));
+  return h(
+    "span.badge",
+    { class: bad ? "bad" : "good" },
+    value,
+    h("span.unseen", bad ? " dissatisfied" : " satisfied"),
+  );
 }
 
-const ratingBadge = (call) => (call.p == null ? h("span.none", "No evidence") : badge(measure.format(measure.of(call)), call.bad));
+const ratingBadge = (call) =>
+  call.p == null ? h("span.none", "No evidence") : badge(measure.format(measure.of(call)), call.bad);
 const turningPlace = (call) => (call.timed ? clock(call.turningPoint) : `Turn ${call.turningTurn}`);
 
 function turningPoint(call) {
   if (call.turningTurn == null) return null;
-  return h("a", { href: callAddress(call.id, call.turningTurn), title: call.quote ?? call.reason },
+  return h(
+    "a",
+    { href: callAddress(call.id, call.turningTurn), title: call.quote ?? call.reason },
     h("b", turningPlace(call)),
-    h("span", { dir: "auto" }, call.quote ? `“${call.quote}”` : call.reason));
+    h("span", { dir: "auto" }, call.quote ? `“${call.quote}”` : call.reason),
+  );
 }
 
 function smallCurve({ curve }) {
@@ -85,12 +111,18 @@ function smallCurve({ curve }) {
   const chances = [...(curve.length > 1 ? curve : curve + curve)].map((digit) => parseInt(digit, 36) / 35);
   const x = d3.scaleLinear([0, chances.length - 1], [2, width - 2]);
   const y = d3.scaleLinear([0, 1], [2, height - 2]);
-  const line = d3.line((_, place) => x(place), y).curve(d3.curveMonotoneX).digits(1)(chances);
+  const line = d3
+    .line((_, place) => x(place), y)
+    .curve(d3.curveMonotoneX)
+    .digits(1)(chances);
   const level = y(model.threshold);
   // An inner frame shows only the part below the threshold, where the line is drawn again as dissatisfied.
   const below = { y: level, width, height: height - level, viewBox: `0 ${level} ${width} ${height - level}` };
-  return h("svg.small-curve", { viewBox: `0 0 ${width} ${height}`, width, height, "aria-hidden": "true" },
+  return h(
+    "svg.small-curve",
+    { viewBox: `0 0 ${width} ${height}`, width, height, "aria-hidden": "true" },
     h("line.threshold", { x2: width, y1: level, y2: level }),
     h("path.good", { d: line }),
-    h("svg", below, h("path.dip", { d: `${line}V0H2Z` }), h("path.bad", { d: line })));
+    h("svg", below, h("path.dip", { d: `${line}V0H2Z` }), h("path.bad", { d: line })),
+  );
 }

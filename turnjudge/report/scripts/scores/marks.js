@@ -4,7 +4,12 @@ const marks = (() => {
   // Pages that open from disk may share one storage, so each report keeps its marks under its own path.
   const storageKey = `turnjudge marks ${location.pathname}`;
   const keyOf = ({ call, start, end, turn }) => JSON.stringify([call, start, end, turn]);
-  const placeOf = (call, { start, end, number }) => ({ call: call.id, start: start ?? null, end: end ?? null, turn: number });
+  const placeOf = (call, { start, end, number }) => ({
+    call: call.id,
+    start: start ?? null,
+    end: end ?? null,
+    turn: number,
+  });
   let held = new Map();
   let stored = true;
 
@@ -53,7 +58,8 @@ const marks = (() => {
 
 /** The table that `train --corrections` takes. Text that a spreadsheet would run gets an apostrophe, as in all tables. */
 function marksTable(some) {
-  const isFormula = (text) => /^'*([=+\-@\t\r]|\s+[=+\-@])/.test(text) && !/^[+-]?\d+(\.\d*)?([eE][+-]?\d+)?$/.test(text);
+  const isFormula = (text) =>
+    /^'*([=+\-@\t\r]|\s+[=+\-@])/.test(text) && !/^[+-]?\d+(\.\d*)?([eE][+-]?\d+)?$/.test(text);
   const cell = (text) => `"${isFormula(text) ? "'" : ""}${text.replaceAll('"', '""')}"`;
   const lines = some.map(({ call, label, start, end, turn }) => [cell(call), label, start, end, turn].join(","));
   return ["\ufeffcall,label,start,end,turn", ...lines, ""].join("\n");

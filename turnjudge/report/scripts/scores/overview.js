@@ -11,13 +11,17 @@ function overview() {
     : "No call could be judged";
   const figure = (value, name) => value != null && h("div", h("dt", name), h("dd", value));
   return [
-    h("header.heading.overview",
+    h(
+      "header.heading.overview",
       h("h1", { tabindex: -1 }, title),
-      h("dl.figures",
+      h(
+        "dl.figures",
         figure(whole(judgedCalls.length), "Scored"),
         figure(whole(failedCalls.size), "Failed"),
         unjudged > 0 && figure(whole(unjudged), "No evidence"),
-        figure(measure.format(d3.mean(judgedCalls, measure.of)), model.callRatings ? "Mean rating" : "Mean chance"))),
+        figure(measure.format(d3.mean(judgedCalls, measure.of)), model.callRatings ? "Mean rating" : "Mean chance"),
+      ),
+    ),
     !model.beatsChance &&
       h("p.warning", h("b", "This model did no better than chance."), " Do not rely on its judgments."),
     h("div.halves", judgedCalls.length > 0 && spreadCard(), modelCard()),
@@ -28,8 +32,15 @@ function overview() {
 function spreadCard() {
   const height = 132;
   const range = d3.extent([...measure.range, ...d3.extent(judgedCalls, measure.of)]);
-  const edges = d3.scaleLinear().domain(range).ticks(judgedCalls.length < 200 ? 20 : 40);
-  const bins = d3.bin().value(measure.of).domain(range).thresholds(edges.filter((edge) => edge < range[1]))(judgedCalls);
+  const edges = d3
+    .scaleLinear()
+    .domain(range)
+    .ticks(judgedCalls.length < 200 ? 20 : 40);
+  const bins = d3
+    .bin()
+    .value(measure.of)
+    .domain(range)
+    .thresholds(edges.filter((edge) => edge < range[1]))(judgedCalls);
   const [least, median, most] = [0, 0.5, 1].map((p) => measure.format(d3.quantile(judgedCalls, p, measure.of)));
 
   function draw(svg, width) {
@@ -39,38 +50,60 @@ function spreadCard() {
     for (const bin of bins.filter((bin) => bin.length)) {
       const bad = d3.sum(bin, (call) => call.bad);
       const bar = svg.append("g");
-      bar.append("title").text(`${measure.format(bin.x0)} to ${measure.format(bin.x1)}: ${counted(bin.length, "call")}`);
-      for (const [kind, from, to] of [["bad", 0, bad], ["good", bad, bin.length]]) {
+      bar
+        .append("title")
+        .text(`${measure.format(bin.x0)} to ${measure.format(bin.x1)}: ${counted(bin.length, "call")}`);
+      for (const [kind, from, to] of [
+        ["bad", 0, bad],
+        ["good", bad, bin.length],
+      ]) {
         const size = to > from ? Math.max(y(from) - y(to), 1.5) : 0;
-        bar.append("rect").attr("class", `block ${kind}`).attr("rx", 1.5)
-          .attr("x", x(bin.x0) + 1).attr("width", Math.max(x(bin.x1) - x(bin.x0) - 2, 1))
-          .attr("y", y(from) - size).attr("height", size);
+        bar
+          .append("rect")
+          .attr("class", `block ${kind}`)
+          .attr("rx", 1.5)
+          .attr("x", x(bin.x0) + 1)
+          .attr("width", Math.max(x(bin.x1) - x(bin.x0) - 2, 1))
+          .attr("y", y(from) - size)
+          .attr("height", size);
       }
     }
     bottomAxis(svg, x, height - 22, x.ticks(5), x.tickFormat(5, measure.ticks));
   }
 
-  return h("section.card",
-    h("header",
+  return h(
+    "section.card",
+    h(
+      "header",
       h("h2", `Calls by ${measure.name.toLowerCase()}`),
-      legend(["block bad", "Dissatisfied"], ["block good", "Satisfied"])),
-    chart(`From ${least} to ${most}, with a median of ${median}`, height, draw));
+      legend(["block bad", "Dissatisfied"], ["block good", "Satisfied"]),
+    ),
+    chart(`From ${least} to ${most}, with a median of ${median}`, height, draw),
+  );
 }
 
 function modelCard() {
   const evidence = listed(model.evidence.map((name) => EVIDENCE_NAMES[name] ?? name));
-  return h("section.card.about",
+  return h(
+    "section.card.about",
     h("h2", "The model"),
-    h("p", model.learntFrom && `It learnt from ${model.learntFrom}. `, `It judges by ${evidence}.`,
-      model.scale && ` Its line for “dissatisfied” matches the share of training calls rated ${model.scale.cut} or less.`),
+    h(
+      "p",
+      model.learntFrom && `It learnt from ${model.learntFrom}. `,
+      `It judges by ${evidence}.`,
+      model.scale &&
+        ` Its line for “dissatisfied” matches the share of training calls rated ${model.scale.cut} or less.`,
+    ),
     h("p", model.quality ?? "Its quality on held-out calls was not measured."),
-    h("p.note", holdings()));
+    h("p.note", holdings()),
+  );
 }
 
 function holdings() {
   if (folder.private) return "Audio and words were left out of this report.";
   const audible = d3.sum(calls, (call) => Boolean(call.audio));
-  const which = audible === calls.length ? "every call" : `${folder.audioLimited ? "the worst " : ""}${counted(audible, "call")}`;
+  const which =
+    audible === calls.length ? "every call" : `${folder.audioLimited ? "the worst " : ""}${counted(audible, "call")}`;
   const size = d3.format(".2~s")(folder.audioBytes).replace(/\D*$/, " $&B");
   const held = [audible && `the audio of ${which} (${size})`, folder.words && "what was said"];
   const sentence = held.some(Boolean) ? `holds ${listed(held.filter(Boolean))}` : "holds no audio and no words";
@@ -80,9 +113,14 @@ function holdings() {
 function problemsCard() {
   const shown = data.problems.slice(0, 100);
   const others = data.problems.length - d3.sum(data.problems, ({ failed }) => failed);
-  const title = [failedCalls.size && `${counted(failedCalls.size, "call")} could not be scored`, others && `${counted(others, "problem")} in scored calls`];
-  return h("details.card.problems",
+  const title = [
+    failedCalls.size && `${counted(failedCalls.size, "call")} could not be scored`,
+    others && `${counted(others, "problem")} in scored calls`,
+  ];
+  return h(
+    "details.card.problems",
     h("summary", title.filter(Boolean).join("; ")),
     pairs(shown.map(({ call, problem }) => [call, problem ?? "See problems.csv."])),
-    shown.length < data.problems.length && h("p.note", "These are the first 100. All are in problems.csv."));
+    shown.length < data.problems.length && h("p.note", "These are the first 100. All are in problems.csv."),
+  );
 }

@@ -33,7 +33,12 @@ function createPlayer(call, turns, { onMove, onChange }) {
     const [{ turn, to, runsOn }] = queue;
     const now = audio.currentTime + (turn.offset ?? 0);
     if (audio.currentTime >= to) return start(queue.slice(1));
-    const latest = runsOn && d3.greatest(turns.filter(({ start }) => start <= now + LEAD), ({ start }) => start);
+    const latest =
+      runsOn &&
+      d3.greatest(
+        turns.filter(({ start }) => start <= now + LEAD),
+        ({ start }) => start,
+      );
     onMove((heard = latest || turn), now);
   }
 

@@ -55,5 +55,8 @@ function sorted(some) {
     if (one == null || other == null) return (one == null) - (other == null);
     return direction * (typeof one === "string" ? naturalOrder(one, other) : one - other);
   };
-  return some.map((call) => [key(call), call]).sort(order).map(([, call]) => call);
+  return some
+    .map((call) => [key(call), call])
+    .sort(order)
+    .map(([, call]) => call);
 }

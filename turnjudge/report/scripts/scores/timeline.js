@@ -23,14 +23,21 @@ function createTimeline(call, turns, onPick) {
   // Without a common clock each turn gets the same width, around its number.
   const spanOf = (turn) => (call.timed ? [turn.start, turn.end] : [turn.number - 0.45, turn.number + 0.45]);
   const middleOf = (turn) => d3.mean(spanOf(turn));
-  const judged = d3.sort(turns.filter((turn) => turn.p != null), middleOf);
+  const judged = d3.sort(
+    turns.filter((turn) => turn.p != null),
+    middleOf,
+  );
   let [x, halo, playhead, selected] = [];
 
   function draw(svg, width) {
     const narrow = width < 520;
     x = d3.scaleLinear(call.timed ? [0, call.length || 1] : [0.5, turns.length + 0.5], [narrow ? 40 : 68, width - 14]);
     const y = d3.scaleLinear(ratingRange(judged), [curveBottom, top]);
-    halo = svg.append("rect").attr("class", "halo").attr("height", laneHeight + 5).attr("rx", 5);
+    halo = svg
+      .append("rect")
+      .attr("class", "halo")
+      .attr("height", laneHeight + 5)
+      .attr("rx", 5);
     gridAxis(svg, x, y, y.ticks(4), y.tickFormat(4, measure.ticks));
     drawAxis(svg, width);
     if (judged.length) drawCurve(svg, y);
@@ -39,9 +46,15 @@ function createTimeline(call, turns, onPick) {
     playhead = svg.append("line").attr("class", "playhead").attr("y1", top).attr("y2", bottom).attr("display", "none");
     svg.on("click", (event) => {
       const [left, down] = d3.pointer(event);
-      const customer = down > curveBottom ? d3.least(lanes, (lane) => Math.abs(laneTop(lane) + laneHeight / 2 - down)) : lanes.at(-1);
+      const customer =
+        down > curveBottom ? d3.least(lanes, (lane) => Math.abs(laneTop(lane) + laneHeight / 2 - down)) : lanes.at(-1);
       const distance = (turn) => Math.max(x(spanOf(turn)[0]) - left, left - x(spanOf(turn)[1]));
-      onPick(d3.least(turns.filter((turn) => turn.customer === customer), distance));
+      onPick(
+        d3.least(
+          turns.filter((turn) => turn.customer === customer),
+          distance,
+        ),
+      );
     });
     select(selected);
   }
@@ -57,25 +70,48 @@ function createTimeline(call, turns, onPick) {
     const [first, last] = [judged[0], judged.at(-1)];
     const stops = [[spanOf(first)[0], first], ...judged.map((turn) => [middleOf(turn), turn]), [spanOf(last)[1], last]];
     const across = ([place]) => x(place);
-    const band = d3.area(across, ([, turn]) => y(uncertainty(turn)[0]), ([, turn]) => y(uncertainty(turn)[1]));
+    const band = d3.area(
+      across,
+      ([, turn]) => y(uncertainty(turn)[0]),
+      ([, turn]) => y(uncertainty(turn)[1]),
+    );
     const line = d3.line(across, ([, turn]) => y(measure.of(turn)));
     svg.append("path").attr("class", "band").attr("d", band.curve(d3.curveMonotoneX)(stops));
     svg.append("path").attr("class", "line").attr("d", line.curve(d3.curveMonotoneX)(stops));
     const size = Math.min(((x.range()[1] - x.range()[0]) / judged.length) * 5, 60);
-    svg.append("g").selectAll().data(judged).join("path")
+    svg
+      .append("g")
+      .selectAll()
+      .data(judged)
+      .join("path")
       .attr("class", (turn) => `dot ${toneOf(turn)}`)
       .attr("d", (turn) => d3.symbol(turn.flagged ? d3.symbolTriangle : d3.symbolCircle, size)())
       .attr("transform", (turn) => `translate(${x(middleOf(turn))},${y(measure.of(turn))}) rotate(180)`);
   }
 
   function drawLanes(svg, narrow) {
-    svg.append("g").selectAll().data(lanes).join("text").attr("class", "lane-name")
-      .attr("x", x.range()[0] - 8).attr("y", (customer) => laneTop(customer) + laneHeight / 2)
+    svg
+      .append("g")
+      .selectAll()
+      .data(lanes)
+      .join("text")
+      .attr("class", "lane-name")
+      .attr("x", x.range()[0] - 8)
+      .attr("y", (customer) => laneTop(customer) + laneHeight / 2)
       .text((customer) => (customer ? (narrow ? "Cust." : "Customer") : "Agent"));
-    svg.append("g").selectAll().data(turns).join("rect").attr("class", (turn) => `block ${toneOf(turn)}`).attr("rx", 3)
-      .attr("x", (turn) => x(spanOf(turn)[0])).attr("width", widthOf)
-      .attr("y", (turn) => laneTop(turn.customer)).attr("height", laneHeight)
-      .append("title").text((turn) => [`Turn ${turn.number}`, turn.text].filter(Boolean).join(": "));
+    svg
+      .append("g")
+      .selectAll()
+      .data(turns)
+      .join("rect")
+      .attr("class", (turn) => `block ${toneOf(turn)}`)
+      .attr("rx", 3)
+      .attr("x", (turn) => x(spanOf(turn)[0]))
+      .attr("width", widthOf)
+      .attr("y", (turn) => laneTop(turn.customer))
+      .attr("height", laneHeight)
+      .append("title")
+      .text((turn) => [`Turn ${turn.number}`, turn.text].filter(Boolean).join(": "));
   }
 
   function drawTurningPoint(svg, width) {
@@ -83,7 +119,11 @@ function createTimeline(call, turns, onPick) {
     const flip = left > width - 150;
     const mark = svg.append("g").attr("class", "turning-point").attr("transform", `translate(${left},0)`);
     mark.append("line").attr("y1", 4).attr("y2", bottom);
-    mark.append("text").attr("x", flip ? -6 : 6).attr("y", 14).attr("text-anchor", flip ? "end" : "start")
+    mark
+      .append("text")
+      .attr("x", flip ? -6 : 6)
+      .attr("y", 14)
+      .attr("text-anchor", flip ? "end" : "start")
       .text(`Turning point, ${turningPlace(call).toLowerCase()}`);
   }
 
@@ -92,7 +132,10 @@ function createTimeline(call, turns, onPick) {
   function select(turn) {
     selected = turn;
     if (!turn || !halo) return;
-    halo.attr("x", x(spanOf(turn)[0]) - 2.5).attr("y", laneTop(turn.customer) - 2.5).attr("width", widthOf(turn) + 5);
+    halo
+      .attr("x", x(spanOf(turn)[0]) - 2.5)
+      .attr("y", laneTop(turn.customer) - 2.5)
+      .attr("width", widthOf(turn) + 5);
   }
 
   /** Show where the sound is, or with null, that there is none. */

@@ -14,11 +14,24 @@ function createTranscript(call, turns, { onPick, onFocus }) {
   function row(turn) {
     const playable = Boolean(recordingOf(call, turn));
     const when = call.timed ? clock(turn.start) : String(turn.number);
-    const pick = (event) => event.target.closest(".verdicts") || (event.target.closest("button") || getSelection().isCollapsed) && onPick(turn);
-    return h("li.turn", { class: `${toneOf(turn)} ${turn.customer ? "customer" : "agent"}`, onclick: pick, onfocusin: () => onFocus(turn) },
-      h("button.when", { class: playable && "playable", "aria-label": `${playable ? "Play" : "Select"} turn ${turn.number}` }, when),
+    const pick = (event) =>
+      event.target.closest(".verdicts") ||
+      ((event.target.closest("button") || getSelection().isCollapsed) && onPick(turn));
+    return h(
+      "li.turn",
+      {
+        class: `${toneOf(turn)} ${turn.customer ? "customer" : "agent"}`,
+        onclick: pick,
+        onfocusin: () => onFocus(turn),
+      },
+      h(
+        "button.when",
+        { class: playable && "playable", "aria-label": `${playable ? "Play" : "Select"} turn ${turn.number}` },
+        when,
+      ),
       h("div.said", about(turn), turn.text && h("p", { dir: "auto" }, highlighted(turn.text)), evidenceOf(turn)),
-      turn.p != null && h("div.judged", badge(measure.format(measure.of(turn)), turn.flagged), verdicts(turn)));
+      turn.p != null && h("div.judged", badge(measure.format(measure.of(turn)), turn.flagged), verdicts(turn)),
+    );
   }
 
   function about(turn) {
@@ -29,15 +42,18 @@ function createTranscript(call, turns, { onPick, onFocus }) {
       turn.given != null && `rated ${turn.given}`,
       turn.status,
     ];
-    return h("div.about-turn",
+    return h(
+      "div.about-turn",
       h("b", turn.customer ? "Customer" : "Agent"),
       turn.number === call.turningTurn && h("span.tag.turning", "Turning point"),
       acts.map((act) => h("span.tag", act)),
-      h("span", notes.filter(Boolean).join(" · ")));
+      h("span", notes.filter(Boolean).join(" · ")),
+    );
   }
 
   function verdicts(turn) {
-    const button = (verdict) => h("button", { name: verdict, onclick: () => mark(turn, verdict) }, capitalised(verdict));
+    const button = (verdict) =>
+      h("button", { name: verdict, onclick: () => mark(turn, verdict) }, capitalised(verdict));
     const label = `Is the judgment of turn ${turn.number} right?`;
     return showMark(turn, h("div.verdicts", { role: "group", "aria-label": label }, button("right"), button("wrong")));
   }
@@ -71,6 +87,10 @@ const evidenceOf = (turn) => turn.evidence && h("p.evidence", h("b", "Why: "), t
 
 /** The text, with whatever was searched for picked out. */
 function highlighted(text) {
-  const query = chosen("q").trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  return query ? text.split(new RegExp(`(${query})`, "i")).map((piece, place) => (place % 2 ? h("mark", piece) : piece)) : text;
+  const query = chosen("q")
+    .trim()
+    .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  return query
+    ? text.split(new RegExp(`(${query})`, "i")).map((piece, place) => (place % 2 ? h("mark", piece) : piece))
+    : text;
 }
