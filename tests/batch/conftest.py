@@ -57,9 +57,9 @@ def measured(monkeypatch, model):
     sent, measure_calls = [], run.measure_calls
 
     def watched(calls, settings, pool):
-        for number, result in measure_calls(calls, settings, pool):
-            sent.append((result.call.id, settings.band))
-            yield number, result
+        for results in measure_calls(calls, settings, pool):
+            sent.extend((result.call.id, settings.band) for _, result in results)
+            yield results
 
     def since(bands=False):
         found, sent[:] = sorted(sent), []

@@ -38,7 +38,7 @@ def plod(steps, seconds, audio, *, on_progress):
     return "done"
 
 
-def die_on_second_call(call, settings, *, on_progress):
-    from turnjudge.batch.task import measure_call
+def die_on_one(calls, settings, *, on_progress):
+    from turnjudge.batch.task import measure_some
 
-    return os._exit(9) if call.id == "call-02" else measure_call(call, settings, on_progress)
+    return os._exit(9) if any(call.id == "call-07" for call in calls) else measure_some(calls, settings, on_progress)

@@ -139,13 +139,16 @@ def test_unreadable_files_are_tried_again_and_refusals_are_not(score, few, out, 
     assert score().problems.equals(first) and measured() == ["broken"]
 
 
-def test_a_call_that_kills_its_workers_fails_alone_until_the_next_run(score, monkeypatch):
+def test_a_call_that_kills_its_workers_fails_alone_until_the_next_run(score, few, example, monkeypatch, caplog):
+    for number in range(4, 10):
+        shutil.copy(example / f"calls/call-0{number}.wav", few)
     with monkeypatch.context() as patch:
-        patch.setattr(run, "measure_calls", partial(workers.measure_calls, work=mishaps.die_on_second_call))
-        patch.setattr("turnjudge.batch.supervisor.ATTEMPTS", 1)
+        patch.setattr(run, "measure_calls", partial(workers.measure_calls, work=mishaps.die_on_one))
+        patch.setattr(workers, "ATTEMPTS", 1)
         scores = score()
-    assert scores.calls.set_index("call")["status"].to_dict() == dict(zip(ALL, ["ok", "failed", "ok"], strict=True))
+    assert scores.calls["status"].tolist() == ["ok"] * 8 + ["failed"] and scores.calls["call"][8] == "call-07"
     assert "ended with status 9" in scores.problems["problem"][0]
+    assert "is done again" in caplog.text  # it was first handed out with others
     assert score().problems.empty
 
 

@@ -9,7 +9,8 @@ import pytest
 from tests.batch import mishaps
 from turnjudge import TurnjudgeError, __version__
 from turnjudge.batch import supervisor
-from turnjudge.batch.supervisor import ATTEMPTS, supervised
+from turnjudge.batch.supervisor import supervised
+from turnjudge.batch.workers import ATTEMPTS
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX signals")
 
@@ -23,7 +24,7 @@ def own_workers(monkeypatch):
 
 
 def run(function, *arguments, patience=30, stop=None):
-    outcome = supervised(pickle.dumps((function, arguments)), patience, __version__, stop)
+    outcome = supervised(pickle.dumps((function, arguments)), patience, ATTEMPTS, __version__, stop)
     return outcome.result and pickle.loads(outcome.result), outcome.losses
 
 
@@ -68,6 +69,6 @@ def test_stopping_does_not_wait_for_the_task():
 
 def test_a_broken_installation_stops_the_run():
     with pytest.raises(TurnjudgeError, match=r"cannot start .*No module named 'absent'"):
-        supervised(b"cabsent\nfunction\n.", 30, __version__)
+        supervised(b"cabsent\nfunction\n.", 30, 1, __version__)
     with pytest.raises(TurnjudgeError, match=r"this is 0\.0\.0"):
-        supervised(b"", 30, "0.0.0")
+        supervised(b"", 30, 1, "0.0.0")

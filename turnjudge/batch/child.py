@@ -7,11 +7,14 @@ import os
 import pickle
 import sys
 import threading
+import time
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import BinaryIO
 
 READY, PROGRESS, RETURNED, RAISED = range(4)
+_QUIET_SECONDS = 0.2  # progress is not reported more often than this...
+_LONG_STEP = 60  # ...unless the next step covers more seconds of audio than this
 _IDLE_SECONDS = 60  # without a task, after which the process gives its memory back
 
 
@@ -20,8 +23,15 @@ def main() -> None:
     os.dup2(2, 1)  # what a library prints must not land among the replies
     requests: SimpleQueue[tuple[str, dict[str, str], bytes]] = SimpleQueue()
     threading.Thread(target=_listen, args=(sys.stdin.buffer, requests), daemon=True).start()
+    replied = 0.0
+
+    def on_progress(audio_seconds: float) -> None:
+        if audio_seconds > _LONG_STEP or time.monotonic() - replied > _QUIET_SECONDS:
+            reply(PROGRESS, audio_seconds)
 
     def reply(kind: int, value: object = None) -> None:
+        nonlocal replied
+        replied = time.monotonic()
         replies.write(pickle.dumps((kind, value)))
         replies.flush()
 
@@ -32,7 +42,7 @@ def main() -> None:
             try:
                 function, arguments = pickle.loads(task)
                 reply(READY)
-                reply(RETURNED, pickle.dumps(function(*arguments, on_progress=lambda done: reply(PROGRESS, done))))
+                reply(RETURNED, pickle.dumps(function(*arguments, on_progress=on_progress)))
             except Exception as error:
                 reply(RAISED, f"{type(error).__name__}: {error}")
     os._exit(0)

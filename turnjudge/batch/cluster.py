@@ -28,20 +28,22 @@ class Cluster:
         self._threads, self._counted, self._staffed = -1, -float("inf"), time.monotonic()
         self._held: set[distributed.Future] = set()  # Dask drops a task that nobody refers to
 
-    def submit(self, task: bytes, patience: float) -> Future[Outcome]:
+    def submit(self, task: bytes, patience: float, attempts: int) -> Future[Outcome]:
         own: Future[Outcome] = Future()
 
         def finish(remote: distributed.Future) -> None:
             try:
                 own.set_result(remote.result())
             except distributed.KilledWorker:
-                own.set_result(Outcome(None, ["each Dask worker that took it died"]))
+                own.set_result(Outcome(None, ["its Dask workers died"]))
             except BaseException as error:
                 own.set_exception(error if isinstance(error, TurnjudgeError) else self._broken(error))
             self._held.discard(remote)
 
         try:
-            remote = self._client.submit(supervised, task, patience, __version__, key=f"turnjudge-{uuid4().hex}")
+            remote = self._client.submit(
+                supervised, task, patience, attempts, __version__, key=f"turnjudge-{uuid4().hex}"
+            )
         except Exception as error:
             raise self._broken(error) from None
         self._held.add(remote)

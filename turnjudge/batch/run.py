@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from functools import cache
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import TypeAlias
 
@@ -116,16 +116,20 @@ class Batch:
             return None
         narrow: list[Call] = []
         calls = ((number, self.plan.calls[number]) for number in takewhile(lambda _: not narrow, numbers))
-        for number, result in with_progress(
-            measure_calls(calls, self.settings, self._pool()), len(numbers), "Measuring"
-        ):
-            if result.passing:
-                self._passing[number] = result
-            else:
-                self._rows[number] = self._results.put(*self._key(number), result)
+        kept = chain.from_iterable(map(self._keep, measure_calls(calls, self.settings, self._pool())))
+        for result in with_progress(kept, len(numbers), "Measuring"):
             if result.narrow and until_narrow:
                 narrow.append(result.call)
         return narrow[0] if narrow else None
+
+    def _keep(self, results: list[tuple[int, Measured]]) -> list[Measured]:
+        with self._store.database:  # one transaction
+            for number, result in results:
+                if result.passing:
+                    self._passing[number] = result
+                else:
+                    self._rows[number] = self._results.put(*self._key(number), result)
+        return [result for _, result in results]
 
     def _key(self, number: int) -> tuple[bytes, bytes]:
         """The digests of what the call is, and of the state of its files before they were read."""

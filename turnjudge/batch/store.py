@@ -112,16 +112,15 @@ class Results:
         return next(((row, narrow) for row, narrow, method in rows.fetchall() if method in self._columns), (0, False))
 
     def put(self, key: bytes, stamp: bytes, result: Measured) -> int:
-        """Keep a result, in place of any for earlier versions of its files, and return its row."""
+        """Keep a result, in place of any for earlier versions of its files, and return its row. The caller commits."""
         files = {file: number for number, file in enumerate(result.call.files)}
         turns = [[turn.file and files[turn.file], *_BESIDE_FILE(turn)] for turn in result.turns]
         text = json.dumps({"turns": turns, "statuses": result.statuses, "problems": result.problems})
         values = result.features[_customers(result.turns)].astype("<f8").tobytes()
         file, has_words = os.fsencode(str(result.call.file)), any(turn.text for turn in result.turns)
-        with self._database:
-            self._database.execute("DELETE FROM calls WHERE key = ? AND stamp != ?", (key, stamp))
-            row = (key, self._method, stamp, file, result.narrow, has_words, text, values)
-            return self._database.execute(_PUT, row).fetchall()[0][0]
+        self._database.execute("DELETE FROM calls WHERE key = ? AND stamp != ?", (key, stamp))
+        row = (key, self._method, stamp, file, result.narrow, has_words, text, values)
+        return self._database.execute(_PUT, row).fetchall()[0][0]
 
     def get(self, row: int, call: Call) -> Measured:
         found = self._database.execute("SELECT method, turns, features FROM calls WHERE id = ?", (row,)).fetchone()

@@ -21,7 +21,6 @@ from turnjudge.batch.child import PROGRESS, RAISED, READY, RETURNED
 from turnjudge.errors import TurnjudgeError
 from turnjudge.threads import ONE_THREAD
 
-ATTEMPTS = 3
 _FIRST_TASK_PATIENCE = 5  # times the usual: a new worker loads libraries, and may have to compile kernels
 _SLOWEST_PACE = 0.25  # seconds allowed for each second of audio in a step, beside the patience
 _TICK = 0.1  # seconds
@@ -108,12 +107,14 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_idle.clear)
 
 
-def supervised(task: bytes, patience: float, version: str, stop: threading.Event | None = None) -> Outcome:
+def supervised(
+    task: bytes, patience: float, attempts: int, version: str, stop: threading.Event | None = None
+) -> Outcome:
     """Run a pickled task. It is tried again in a new worker if one dies, or is silent for `patience` seconds."""
     if version != __version__:
         raise TurnjudgeError(f"A Dask worker has turnjudge {__version__}, and this is {version}. Install one on all.")
     losses: list[str] = []
-    while len(losses) < ATTEMPTS and not (stop and stop.is_set()):
+    while len(losses) < attempts and not (stop and stop.is_set()):
         worker = _new_worker() if losses else _idle_worker() or _new_worker()
         try:
             result = worker.run(task, patience, stop)

@@ -1,6 +1,7 @@
 """The work on one call, as a worker does it: find its turns and measure the customer's."""
 
 import math
+import time
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 
@@ -16,6 +17,7 @@ from turnjudge.turns.call import SIDES, Call, Turn
 from turnjudge.turns.locate import locate_turns
 
 OVERLAPPED = "overlapped"  # the status of a turn in which the customer is never heard alone
+TASK_SECONDS = 0.5  # after this long a task hands back its results, so that a killed run loses little
 OVERSHOOT = 0.5  # seconds by which a turn's end may pass the end of its recording; transcripts round generously
 
 
@@ -42,6 +44,17 @@ class _MeasuringError(TurnjudgeError):
 
 class _BadTurn(TurnjudgeError):
     """Spoils one turn and leaves the rest of its call usable."""
+
+
+def measure_some(calls: list[Call], settings: Settings, on_progress: Progress) -> list[Measured]:
+    """The results of the first calls: one at least, and as many as there is time for."""
+    results, began = list[Measured](), time.monotonic()
+    for call in calls:
+        on_progress(0)
+        results.append(measure_call(call, settings, on_progress))
+        if time.monotonic() - began > TASK_SECONDS:
+            break
+    return results
 
 
 def measure_call(call: Call, settings: Settings, on_progress: Progress = unheeded) -> Measured:

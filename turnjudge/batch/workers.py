@@ -4,6 +4,7 @@ import math
 import os
 import pickle
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import islice
@@ -12,16 +13,21 @@ from typing import Protocol
 from turnjudge import __version__
 from turnjudge.acoustics.measure import Settings
 from turnjudge.batch.supervisor import Outcome, supervised
-from turnjudge.batch.task import Measured, measure_call, unmeasured
+from turnjudge.batch.task import Measured, measure_some, unmeasured
 from turnjudge.errors import TurnjudgeError, log
 from turnjudge.turns.call import Call
 
+Numbered = tuple[int, Call]
+Work = Callable[..., list[Measured]]
+
+ATTEMPTS = 3  # at a call whose worker dies or hangs
+_MOST_CALLS_A_TASK = 128  # to hand over a short utterance alone would cost as much as to measure it
 PATIENCE = 60.0  # seconds without progress after which a worker counts as hung
 _NEURAL_PATIENCE = 10  # times that: an encoder may have to be downloaded, and is slower than real time on some CPUs
 
 
 class Pool(Protocol):
-    def submit(self, task: bytes, patience: float) -> Future[Outcome]: ...
+    def submit(self, task: bytes, patience: float, attempts: int) -> Future[Outcome]: ...
 
     def room(self) -> int:
         """How many tasks to keep under way. It is asked at least once a second."""
@@ -37,8 +43,8 @@ class LocalPool:
             jobs = cpu_count()
         self._jobs, self._threads, self._stop = jobs, ThreadPoolExecutor(jobs), threading.Event()
 
-    def submit(self, task: bytes, patience: float) -> Future[Outcome]:
-        return self._threads.submit(supervised, task, patience, __version__, self._stop)
+    def submit(self, task: bytes, patience: float, attempts: int) -> Future[Outcome]:
+        return self._threads.submit(supervised, task, patience, attempts, __version__, self._stop)
 
     def room(self) -> int:
         return 2 * self._jobs
@@ -61,27 +67,38 @@ def open_pool(jobs: int | None, scheduler: str | None) -> Pool:
 
 
 def measure_calls(
-    calls: Iterable[tuple[int, Call]], settings: Settings, pool: Pool, work: Callable[..., Measured] = measure_call
-) -> Iterator[tuple[int, Measured]]:
-    """Each numbered call's result, as it finishes. `calls` is read only as fast as the workers need it."""
+    calls: Iterable[Numbered], settings: Settings, pool: Pool, work: Work = measure_some
+) -> Iterator[list[tuple[int, Measured]]]:
+    """The numbered calls' results, a task's at a time, as they finish. `calls` is read only as the workers need it."""
     patience = _patience() * (_NEURAL_PATIENCE if settings.features == "neural" else 1)
-    waiting, under_way = iter(calls), dict[Future[Outcome], tuple[int, Call]]()
+    waiting, size = iter(calls), 1
+    again, under_way = deque[list[Numbered]](), dict[Future[Outcome], list[Numbered]]()
     while True:
-        for number, call in islice(waiting, max(pool.room() - len(under_way), 0)):
-            under_way[pool.submit(pickle.dumps((work, (call, settings))), patience)] = number, call
+        room = pool.room()
+        while len(under_way) < room and (some := again.popleft() if again else list(islice(waiting, size))):
+            task = pickle.dumps((work, ([call for _, call in some], settings)))
+            under_way[pool.submit(task, patience, ATTEMPTS if len(some) == 1 else 1)] = some
         if not under_way:
             return
         for future in wait(under_way, timeout=1, return_when=FIRST_COMPLETED).done:
-            number, call = under_way.pop(future)
-            yield number, _result(call, future.result())
+            some, outcome = under_way.pop(future), future.result()
+            results = _results(some, outcome)
+            left = some[len(results) :]
+            if outcome.result is None:  # singly, so that a call which ends its worker takes no other with it
+                again.extend([call] for call in left)
+            else:
+                size = len(results) if left else min(max(size, 2 * len(results)), _MOST_CALLS_A_TASK)
+                again.extend(left[first : first + size] for first in range(0, len(left), size))
+            yield [(number, result) for (number, _), result in zip(some, results, strict=False)]
 
 
-def _result(call: Call, outcome: Outcome) -> Measured:
-    if outcome.result is None:
-        return unmeasured(call, outcome.losses[-1])
+def _results(some: list[Numbered], outcome: Outcome) -> list[Measured]:
+    first = some[0][1]
+    if outcome.result is None and len(some) == 1:
+        return [unmeasured(first, outcome.losses[-1])]
     for loss in outcome.losses:
-        log.warning("%s: was measured again, as %s.", call.file or call.id, loss)
-    return pickle.loads(outcome.result)
+        log.warning("The task that began with %s is done again, as %s.", first.file or first.id, loss)
+    return pickle.loads(outcome.result) if outcome.result else []
 
 
 def _patience() -> float:
