@@ -1,0 +1,1 @@
+"""The experiments behind the accuracy figures. `scripts/accuracy.py` runs them."""
