@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import soundfile
+import soxr
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.signal import fftconvolve, lfilter
@@ -94,6 +95,16 @@ def test_turns_cover_the_words_of_real_calls_and_little_else(shared):
 def test_the_true_turns_of_staged_calls_are_found(shared):
     calls = staged_calls(shared, 8, seed=2)
     assert np.mean([hit for samples, truth in calls for hit in matched(truth, turns_of(*samples.T)[0])]) >= 0.95
+
+
+def test_shouts_and_screams_are_speech(shared):
+    folder, found = shared / "corpora/ravdess", []
+    turns = pd.read_csv(folder / "turns.csv")
+    for turn in turns[turns.file.str.startswith("03-01-05-02")].itertuples():  # strong anger
+        samples = soxr.resample(*soundfile.read(folder / turn.file), RATE)
+        found += matched([(turn.start, turn.end)], turns_of(line(6, (0, samples / abs(samples).max() / 2)))[0])
+    assert len(found) == 96
+    assert np.mean(found) >= 0.95
 
 
 @pytest.mark.parametrize("gain", [1, 0.2])

@@ -30,6 +30,8 @@ _PRIOR_GROWTH = 2.0  # ...and this many for each piece, or a long call would exp
 _TURN_TAKING = np.array([(1.5, 24.0), (1.5, 6.0), (3.0, 1.0)])
 _SMALLEST_SHARE = 0.05  # of the speech, for either speaker
 _SHORTEST_NOTICE = 2.0  # seconds; a lively hello also sounds unlike the rest
+_SPLIT_NOTICE = 6.0  # seconds; a third voice may have been divided between the two speakers...
+_AGAINST_SPLIT_NOTICE = 4.5  # ...but these log odds speak against it, as two greetings sound unlike the rest too
 _LONGEST_MOVE = 6  # pieces
 _PRINCIPAL_STARTS = 5
 _RULED_OUT = 1e6
@@ -104,14 +106,16 @@ class _Search:
         return self._voice_scores(sides) + self._turn_scores(sides) - _RULED_OUT * lopsided
 
     def stranger(self, sides: np.ndarray) -> float:
-        """The most that is gained by giving the first pieces of the opening turn a mean of their own."""
+        """The most that is gained by giving the first pieces of the call a mean of their own."""
         pull = self.precision @ sides
         shares = pull / (1 / _BETWEEN_SPEAKERS + sides @ pull)
-        opening = slice(np.argmax(sides != sides[0]))
+        first_turn = int(np.argmax(sides != sides[0]))
+        opening = slice(max(first_turn, int(np.searchsorted(self.heard.cumsum(), _SPLIT_NOTICE))))
         precision = (self.precision - np.outer(shares, pull))[opening, opening]
         weights = precision.cumsum(axis=0).cumsum(axis=1).diagonal()
         contrasts = (self.loadings - np.outer(shares, sides @ self.loadings))[opening].cumsum(axis=0)
         gains = self._gain(contrasts, weights, 4 * _BETWEEN_SPEAKERS)
+        gains[first_turn:] -= _AGAINST_SPLIT_NOTICE
         return float(gains[self.heard[opening].cumsum() >= _SHORTEST_NOTICE].max(initial=-np.inf))
 
     def _gain(self, contrasts: np.ndarray, weights: np.ndarray, variance: float) -> np.ndarray:

@@ -19,6 +19,7 @@ _DETECTOR_LAG = 0.5  # speech may have begun this long before the detector says 
 _SPEECH_MARGIN = 0.04
 _TURN_MARGIN = 0.05  # beyond that of its speech
 _FAINT_SPEECH = 0.2  # the least that the detector must hear in a faint sound
+_SHORTEST_SCREAM = 0.4
 
 # In dB:
 _FAINT = 22.0  # below the channel's usual speech: more often a breath than a word
@@ -26,6 +27,7 @@ _DISTANT = 38.0  # below it: someone else in the room, or what is left of an ech
 _CLEAR = 25.0  # a sound with less contrast may be a part of music or noise
 
 _DOUBTFUL_SHARE = 0.3  # of a faint or unclear sound, in which the detector must hear speech
+_SLOWED = (1.4, 1.8)  # times, for a second and a third hearing
 
 
 def find_turns(tracks: Sequence[Track]) -> list[list[Span]]:
@@ -76,14 +78,23 @@ def _speech_among(sounds: Sequence[Sound], track: Track) -> list[Span]:
         depth = peaks[len(peaks) // 2] - sound.peak if peaks else 0.0
         if depth > _DISTANT:
             break
-        start, end = (frame / FRAMES_PER_SECOND for frame in sound.strong)
-        needed = _DOUBTFUL_SHARE * (end - start) if depth > _FAINT or sound.contrast < _CLEAR else 0.0
-        onset = first_speech(track, start, end, max(needed, _FAINT_SPEECH) if depth > _FAINT else needed)
-        if onset is not None:
+        if (onset := _onset(sound, track, faint=depth > _FAINT)) is not None:
             peaks.append(sound.peak)
             start, end = (frame / FRAMES_PER_SECOND for frame in sound.edges)
             spans.append(_widened((max(start, onset - _DETECTOR_LAG), end), _SPEECH_MARGIN, track))
     return sorted(spans)
+
+
+def _onset(sound: Sound, track: Track, *, faint: bool) -> float | None:
+    """When speech is first heard in a sound, if it is."""
+    start, end = (frame / FRAMES_PER_SECOND for frame in sound.strong)
+    if faint or sound.contrast < _CLEAR:
+        return first_speech(track, start, end, max(_DOUBTFUL_SHARE * (end - start), _FAINT_SPEECH if faint else 0))
+    onset = first_speech(track, start, end)
+    if onset is not None or end - start < _SHORTEST_SCREAM:
+        return onset
+    # The detector does not know screams, the very turns that matter most, until they are played lower.
+    return start if any(first_speech(track, start, end, slowed=times) is not None for times in _SLOWED) else None
 
 
 def _widened(span: Span, margin: float, track: Track) -> Span:

@@ -22,22 +22,24 @@ def _detector() -> SileroVAD:
     return SileroVAD(_RATE)
 
 
-def first_speech(track: Track, start: float, end: float, needed: float) -> float | None:
+def first_speech(track: Track, start: float, end: float, needed: float = 0.0, slowed: float = 1.0) -> float | None:
     """When the detector first hears speech in a sound, or None if it hears none or less than `needed` seconds.
 
-    It listens no longer than it takes to decide, which is what makes it cheap.
+    It listens no longer than it takes to decide, which is what makes it cheap. The sound is played `slowed` times
+    slower and lower.
     """
     start = max(start - _LEAD, 0)
     samples = track.cut(start, end + _TAIL)
-    if track.rate != _RATE:
-        samples = soxr.resample(samples, track.rate, _RATE)
+    if track.rate != _RATE * slowed:
+        samples = soxr.resample(samples, track.rate, _RATE * slowed)
     size = round(_WINDOW * _RATE)
     windows = samples[: len(samples) // size * size].reshape(-1, size)
     if not len(windows):
         return None
     windows -= windows.mean()
     windows *= _PEAK / max(float(np.abs(windows).max()), 1e-9)
-    detector, wanted, sure = _detector(), max(round(needed / _WINDOW), 1), []
+    detector, wanted = _detector(), max(round(needed / _WINDOW), 1)
+    sure: list[int] = []
     detector.reset()
     for number, window in enumerate(windows):
         if len(sure) + len(windows) - number < wanted:
@@ -47,5 +49,5 @@ def first_speech(track: Track, start: float, end: float, needed: float) -> float
             # A voice is recognised at once. What takes long is more often a note of music, so more must follow.
             wanted = max(wanted, min(sure[0] // 2, _MOST_AFTER_DOUBT))
             if len(sure) == wanted:
-                return start + sure[0] * _WINDOW
+                return start + sure[0] * _WINDOW / slowed
     return None
