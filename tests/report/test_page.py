@@ -236,7 +236,7 @@ def test_a_call_in_two_files_plays_each_side_from_its_own(visit, model, tmp_path
     table[["start", "end"]] = table[["start", "end"]].sub(table["file_offset"], axis=0)
     turnjudge.score(table, model, output=tmp_path / "scores")
     page = visit(tmp_path / "scores", "view=call&call=call-000")
-    expect(page.get_by_label("Play turn 4")).to_have_text("0:03")
+    expect(page.get_by_label("Play turn 4 at")).to_have_text("0:03")
     source, first, _ = play(page, page.locator(".stage rect.block").nth(3).click)
     assert first == pytest.approx(2.0, abs=0.4)
     assert heard_pitch(tmp_path / "scores" / source, 2.0) == pytest.approx(pitch_of(12), abs=10)

@@ -27,6 +27,11 @@ class Copies:
     size: int = 0  # bytes
     limited: bool = False  # whether recordings were left out to stay within the limit
 
+    def names_of(self, recordings: Sequence[str]) -> list[str | None] | None:
+        """None if none of them was copied."""
+        names = [self.names.get(recording) for recording in recordings]
+        return names if any(names) else None
+
 
 def copy_recordings(recordings: Sequence[str], files: PageFiles, rate: int, limit: float, jobs: int | None) -> Copies:
     """Copy the recordings in order until the next would pass `limit` bytes. Copies that are there are kept."""

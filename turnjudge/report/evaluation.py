@@ -6,7 +6,7 @@ import pandas as pd
 
 from turnjudge.evaluation.results import Evaluation, records
 from turnjudge.files import whole_file
-from turnjudge.report.page import render
+from turnjudge.report.page import write_page
 
 
 def write_evaluation(evaluation: Evaluation, ranking: pd.DataFrame, path: Path, *, facts: list[str]) -> None:
@@ -22,9 +22,8 @@ def write_evaluation(evaluation: Evaluation, ranking: pd.DataFrame, path: Path, 
         "ranking": _rows(ranking),
         "calibration": evaluation.calibration.to_dict("records"),
     }
-    page = render("evaluation.html", data=data, quality=evaluation.quality(), facts=facts)
     with whole_file(path) as scratch:
-        scratch.write_bytes(page)
+        write_page(scratch, "evaluation.html", data=data, quality=evaluation.quality(), facts=facts)
 
 
 def _rows(table: pd.DataFrame) -> list[dict[str, object]]:

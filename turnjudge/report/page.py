@@ -11,8 +11,10 @@ SIGNATURE = '<meta name="generator" content="turnjudge">'
 _HERE = Path(__file__).parent
 
 
-def render(template: str, **values: Any) -> bytes:
-    return _environment().get_template(template).render(values).encode(errors="backslashreplace")
+def write_page(path: Path, template: str, **values: Any) -> None:
+    """Piece by piece, so that a large page is never held in memory."""
+    with path.open("wb") as file:
+        _environment().get_template(template).stream(values).dump(file, "utf-8", errors="backslashreplace")
 
 
 @cache

@@ -1,5 +1,6 @@
 """Writing `report.html` and the files that it loads, while calls are still being scored."""
 
+from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 from types import TracebackType
@@ -15,13 +16,14 @@ from turnjudge.recordings.suffixes import REPORT_FOLDER
 from turnjudge.report.audio import Copies, copy_recordings
 from turnjudge.report.columns import CallColumns, page_columns
 from turnjudge.report.folder import PageFiles
-from turnjudge.report.page import SIGNATURE, render
+from turnjudge.report.page import SIGNATURE, write_page
 from turnjudge.report.precursors import Precursors
 from turnjudge.report.privacy import without_words
 from turnjudge.report.turns import call_lines, page_turns, turns_script
 from turnjudge.scores.tables import turning_points
 
 _FIGURES = {
+    "call": "id",
     "predicted_call_rating": "rating",
     "p_dissatisfied": "p",
     "dissatisfied_share": "share",
@@ -51,18 +53,19 @@ class ReportWriter:
         self._lines: list[pd.DataFrame] = []
         self._parts: list[str] = []
         self._has_words = False
-        self._copies, self._page = Copies(), b""
+        self._copies, self._page, self._finished = Copies(), ExitStack(), False
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: type[BaseException] | None, error: object, traceback: TracebackType | None) -> None:
-        if kind or not self._page:
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        if kind or not self._finished:
             self._files.undo()
-            return
-        with whole_file(self._path) as scratch:
-            scratch.write_bytes(self._page)
-        self._files.keep_only({*self._parts, *self._copies.names.values()})
+        self._page.__exit__(kind, error, traceback)  # puts the page in its place, or after an error removes it
+        if self._finished and not kind:
+            self._files.keep_only({*self._parts, *self._copies.names.values()})
 
     def add(self, scored: pd.DataFrame) -> None:
         """Take the scored turns of some whole calls, each call's rows together."""
@@ -81,19 +84,19 @@ class ReportWriter:
         recordings = list(dict.fromkeys(file for files in calls["recordings"] for file in files))
         rate = 16_000 if self._model.band == "wide" else 8_000
         self._copies = copy_recordings(recordings, self._files, rate, self._audio_limit, self._jobs)
-        audio = [[self._copies.names.get(file) for file in files] for files in calls["recordings"]]
         own = self._columns.table().reindex(calls["call"])
-        figures = calls[list(_FIGURES)].round(3).rename(columns=_FIGURES)
+        figures = (
+            calls[list(_FIGURES)]
+            .round(3)
+            .rename(columns=_FIGURES)
+            .assign(
+                bad=(calls["p_dissatisfied"] > self._model.call_threshold).astype(int),
+                caller=pd.factorize(own.get("speaker", own.index))[0],
+                audio=[self._copies.names_of(files) for files in calls["recordings"]],
+            )
+        )
+        lists = ((name, values.astype(object).where(values.notna(), None).tolist()) for name, values in figures.items())
         data = {
-            "calls": {
-                **{
-                    name: values.astype(object).where(values.notna(), None).tolist() for name, values in figures.items()
-                },
-                "id": calls["call"].tolist(),
-                "bad": (calls["p_dissatisfied"] > self._model.call_threshold).astype(int).tolist(),
-                "caller": pd.factorize(own.get("speaker", own.index))[0].tolist(),
-                "audio": [names if any(names) else None for names in audio],
-            },
             "columns": page_columns(own, private=self._private),
             "problems": [
                 {"call": call, "failed": call in failed, "problem": None if self._private else problem}
@@ -110,7 +113,9 @@ class ReportWriter:
                 "audioLimited": self._copies.limited,
             },
         }
-        self._page = render("scores.html", data=data, has_audio=bool(self._copies.names))
+        scratch = self._page.enter_context(whole_file(self._path))
+        write_page(scratch, "scores.html", calls=lists, data=data, has_audio=bool(self._copies.names))
+        self._finished = True
 
 
 def _model_facts(model: Model) -> dict[str, Any]:

@@ -64,13 +64,11 @@ function groupsTable(most) {
 }
 
 function featuresTable(most) {
-  const rows = data.ranking
-    .slice(0, most)
-    .map((feature) => ({
-      ...feature,
-      value: feature.weight,
-      tone: feature.low > 0 ? "bad" : feature.high < 0 ? "good" : null,
-    }));
+  const rows = data.ranking.slice(0, most).map((feature) => ({
+    ...feature,
+    value: feature.weight,
+    tone: feature.low > 0 ? "bad" : feature.high < 0 ? "good" : null,
+  }));
   const ranks = ({ best, worst }) => (best == null ? null : best === worst ? whole(best) : `${best} to ${worst}`);
   return intervalTable(
     rows,

@@ -103,7 +103,7 @@ async function callView(left) {
   const asked = turns[chosen("turn") - 1];
   return {
     title: call.id,
-    onShown: () => asked && focus(asked),
+    onShown: () => asked && focus(asked, isInSight(transcript.rowOf(asked)) ? "nearest" : "center"),
     content: [
       callHeading(call, place < 0 ? null : `${whole(place + 1)} of ${whole(ordered.length)}`, previous, next),
       storageWarning(),
@@ -112,8 +112,11 @@ async function callView(left) {
   };
 }
 
+const isInSight = (element) => element.getBoundingClientRect().bottom <= innerHeight;
+
 function callHeading(call, position, previous, next) {
-  const link = (other, text) => h("a.button", { href: other && callAddress(other.id) }, text);
+  const link = (other, text) =>
+    h("a.button", other ? { href: callAddress(other.id) } : { role: "link", "aria-disabled": "true" }, text);
   return h(
     "header.heading.of-call",
     h("a.back", { href: viewAddress("calls") }, "Calls"),

@@ -186,7 +186,11 @@ function comparisonTable(rows, column, way, outcome) {
       { title: "Calls", kind: "number", cell: (row) => whole(weight(row)) },
       { title: outcome.name, kind: "number", cell: (row) => withInterval(row, outcome.format) },
       { title: "The mean and its interval", kind: "plot" },
-      { title: "Difference", kind: "number", cell: (row) => withInterval(row.difference, outcome.change) },
+      {
+        title: outcome.unit ? "Difference in points" : "Difference",
+        kind: "number",
+        cell: (row) => withInterval(row.difference, outcome.change),
+      },
       { title: "Verdict", kind: "verdict", cell: verdict },
     ],
     { mark, format: outcome.ticks },

@@ -19,7 +19,7 @@ function listColumns() {
   const any = (name) => calls.some((call) => call[name] != null);
   const own = ownColumns.filter((column) => mainColumns.includes(column) || isFiltered(column));
   return [
-    { sort: "id", title: "Call", kind: "name", cell: (call) => h("a", { href: callAddress(call.id) }, call.id) },
+    { sort: "id", title: "Call", kind: "name", cell: (call) => callLink(call.id) },
     { sort: "rating", title: model.callRatings ? "Predicted" : "Satisfied", kind: "rating", cell: ratingBadge },
     surveyColumn && {
       sort: "survey",
@@ -80,6 +80,9 @@ function callTable(ordered, redo) {
     ),
   ];
 }
+
+/** A long id loses its start, because ids that are paths differ at their ends. */
+const callLink = (id, turn) => h("a.id", { href: callAddress(id, turn), title: id }, h("bdi", id));
 
 /** A value with its judgment, which the shape tells as well as the colour. */
 function badge(value, bad) {

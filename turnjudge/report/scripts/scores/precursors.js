@@ -14,7 +14,7 @@ function troubleView() {
     return [top, h("section.card", emptyNote("Nothing to go by", need))];
   }
   const rows = events.map((event) => ({ ...event, value: event.change, tone: event.worse ? "bad" : null }));
-  const example = ({ call, turn }) => h("a", { href: callAddress(call, turn), title: `${call}, turn ${turn}` }, call);
+  const example = ({ call, turn }) => callLink(call, turn);
   const table = intervalTable(
     rows,
     [

@@ -42,6 +42,7 @@ function createTimeline(call, turns, onPick) {
     drawAxis(svg, width);
     if (judged.length) drawCurve(svg, y);
     drawLanes(svg, narrow);
+    halo.raise();
     if (call.turningTurn != null) drawTurningPoint(svg, width);
     playhead = svg.append("line").attr("class", "playhead").attr("y1", top).attr("y2", bottom).attr("display", "none");
     svg.on("click", (event) => {
@@ -78,7 +79,9 @@ function createTimeline(call, turns, onPick) {
     const line = d3.line(across, ([, turn]) => y(measure.of(turn)));
     svg.append("path").attr("class", "band").attr("d", band.curve(d3.curveMonotoneX)(stops));
     svg.append("path").attr("class", "line").attr("d", line.curve(d3.curveMonotoneX)(stops));
-    const size = Math.min(((x.range()[1] - x.range()[0]) / judged.length) * 5, 60);
+    const room = (x.range()[1] - x.range()[0]) / judged.length; // pixels a turn
+    svg.classed("dense", room < 5);
+    const size = Math.min(room * 5, 60);
     svg
       .append("g")
       .selectAll()

@@ -26,7 +26,10 @@ function createTranscript(call, turns, { onPick, onFocus }) {
       },
       h(
         "button.when",
-        { class: playable && "playable", "aria-label": `${playable ? "Play" : "Select"} turn ${turn.number}` },
+        {
+          class: playable && "playable",
+          "aria-label": `${playable ? "Play" : "Select"} turn ${turn.number}${call.timed ? ` at ${when}` : ""}`,
+        },
         when,
       ),
       h("div.said", about(turn), turn.text && h("p", { dir: "auto" }, highlighted(turn.text)), evidenceOf(turn)),
