@@ -76,8 +76,6 @@ def describe_frames(contours: Contours) -> Descriptors:
     }
     tracks |= _mel_tracks(10 * np.log10(power @ _MEL + np.float32(_FLOOR)).T, if_speech, if_voiced, if_unvoiced)
     tracks |= _harmonic_tracks(10 * np.log10(power + np.float32(_FLOOR / 6)), hertz, level, if_voiced)
-    formants = np.log2(_on_grid(contours.formants, frames).T[:3]) + if_voiced
-    tracks |= {f"formant{number}": track for number, track in enumerate(formants, 1)}
     return Descriptors(tracks, speech, voiced)
 
 

@@ -24,7 +24,7 @@ TRACKS: dict[str, tuple[str, ...]] = {
         ("harmonicity", "level", "voiced_level", "brightness", "h1", "h1_h2", "harmonic_depth"), STATISTICS
     ),
     **dict.fromkeys(("flux", "articulation", "fine_articulation"), STATISTICS),
-    **dict.fromkeys((*_numbered("cepstrum", CEPSTRA), *_numbered("formant", 3)), STATISTICS),
+    **dict.fromkeys(_numbered("cepstrum", CEPSTRA), STATISTICS),
     **dict.fromkeys(("level_slope", *_numbered("attack", BAND_COUNT)), _WITHOUT_MEAN),
     **dict.fromkeys(("unvoiced_low", "unvoiced_mid", "unvoiced_high"), ("mean", "p90")),
     **dict.fromkeys(_numbered("ripple", 3), ("mean", "sd")),

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from turnjudge.acoustics import paper
-from turnjudge.acoustics.catalogue import LEVEL_FEATURES
+from turnjudge.acoustics.catalogue import steady
 from turnjudge.errors import TurnjudgeError
 from turnjudge.evidence.calibration import Link, best_threshold, link_with_slope, threshold_for_share
 from turnjudge.evidence.crossfit import Learner, choose, inner_splits
@@ -55,8 +55,7 @@ def fit_model(lesson: Lesson, turns: np.ndarray) -> tuple[Model, dict[str, tuple
 def learners_of(seen: Observations) -> dict[str, Learner]:
     """A learner for each kind of evidence in the table."""
     learners: dict[str, Learner] = {}
-    # Absolute levels say more about the line than about the caller.
-    if features := [name for name in _filled(seen) if name not in LEVEL_FEATURES]:
+    if features := steady(_filled(seen)):
         learners["voice"] = VoiceLearner(features, seen.columns(features))
     if len(seen.words.names):
         learners["words"] = LexiconLearner(seen.words, seen.call)

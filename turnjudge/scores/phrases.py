@@ -56,7 +56,7 @@ TOPICS = (
         ("syllable_rate",),
         *("faster speech than {usual}", "slower speech than {usual}", "the rhythm of the speech"),
     ),
-    Topic(r"(f\d|formant\d)_.*", otherwise="the way vowels are formed"),
+    Topic(r"f\d_.*", otherwise="the way vowels are formed"),
     Topic(r"(unvoiced|cepstrum|mfcc).*", otherwise="the timbre of the voice"),
     Topic(r"neural_\d+", otherwise="the overall sound, as the speech encoder hears it"),
 )
