@@ -51,7 +51,7 @@ function troubleView() {
         "p.answer",
         worst.worse
           ? [h("b", `The ${name} falls most after ${subject}.`), ` It moves ${fall} for all turns.`]
-          : h("b", "Nothing is followed by a clear fall."),
+          : h("b", worst.rare ? "There are too few calls to tell." : "Nothing is followed by a clear fall."),
       ),
       table,
       h(
