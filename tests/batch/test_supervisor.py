@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from tests.batch import mishaps
-from turnjudge import TurnjudgeError, __version__
+from turnjudge import TurnjudgeError
 from turnjudge.batch import supervisor
 from turnjudge.batch.supervisor import supervised
 from turnjudge.batch.workers import ATTEMPTS
@@ -24,7 +24,7 @@ def own_workers(monkeypatch):
 
 
 def run(function, *arguments, patience=30, stop=None):
-    outcome = supervised(pickle.dumps((function, arguments)), patience, ATTEMPTS, __version__, stop)
+    outcome = supervised(pickle.dumps((function, arguments)), patience, ATTEMPTS, stop)
     return outcome.result and pickle.loads(outcome.result), outcome.losses
 
 
@@ -69,6 +69,4 @@ def test_stopping_does_not_wait_for_the_task():
 
 def test_a_broken_installation_stops_the_run():
     with pytest.raises(TurnjudgeError, match=r"cannot start .*No module named 'absent'"):
-        supervised(b"cabsent\nfunction\n.", 30, 1, __version__)
-    with pytest.raises(TurnjudgeError, match=r"this is 0\.0\.0"):
-        supervised(b"", 30, 1, "0.0.0")
+        supervised(b"cabsent\nfunction\n.", 30, 1)

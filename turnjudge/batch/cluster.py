@@ -6,7 +6,7 @@ from uuid import uuid4
 
 import distributed
 
-from turnjudge import __version__
+from turnjudge.batch.program import build
 from turnjudge.batch.supervisor import Outcome, supervised
 from turnjudge.errors import TurnjudgeError, log
 
@@ -14,6 +14,14 @@ _TASKS_A_THREAD = 4  # enough to hide the way to the scheduler and back
 _FEWEST_TASKS = 16  # under way, so that a cluster which grows with its load sees some
 _RECOUNT_SECONDS = 2
 _WAIT_FOR_WORKERS = 10  # times the patience: a cluster may take minutes to start machines
+
+
+def _on_worker(clients_build: str, task: bytes, patience: float, attempts: int) -> Outcome:
+    if clients_build != build():  # other code may measure other numbers, and the store would keep them
+        raise TurnjudgeError(
+            f"A Dask worker has turnjudge {build()}, and this is {clients_build}. Install one on all, and restart them."
+        )
+    return supervised(task, patience, attempts)
 
 
 class Cluster:
@@ -41,9 +49,7 @@ class Cluster:
             self._held.discard(remote)
 
         try:
-            remote = self._client.submit(
-                supervised, task, patience, attempts, __version__, key=f"turnjudge-{uuid4().hex}"
-            )
+            remote = self._client.submit(_on_worker, build(), task, patience, attempts, key=f"turnjudge-{uuid4().hex}")
         except Exception as error:
             raise self._broken(error) from None
         self._held.add(remote)

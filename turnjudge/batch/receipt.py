@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from functools import cache
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 
+from turnjudge.batch.program import build
 from turnjudge.batch.store import Store, digest
 from turnjudge.recordings.places import stamp_of
 
@@ -36,18 +36,12 @@ class Receipt:
         self._store.keep_receipt(self._outputs[0].name, self._fingerprint(), sink.getvalue().to_pybytes())
 
     def _fingerprint(self) -> bytes:
-        return digest(self._request, _program(), [(str(path.absolute()), *_stamps(path)) for path in self._outputs])
-
-
-@cache
-def _program() -> bytes:
-    """Installs from different commits share a version number, so the files speak for it."""
-    return digest(*_stamps(Path(__file__).parents[1]))
+        return digest(self._request, build(), [(str(path.absolute()), *_stamps(path)) for path in self._outputs])
 
 
 def _stamps(path: Path) -> Iterator[bytes]:
     if path.is_file():
         yield digest(stamp_of(path))
     for folder, inner, names in os.walk(path):
-        inner[:] = sorted(name for name in inner if name != "__pycache__")
+        inner.sort()
         yield digest([(name, stamp_of(Path(folder, name))) for name in sorted(names)])

@@ -16,7 +16,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 
-from turnjudge import __version__
 from turnjudge.batch.child import PROGRESS, RAISED, READY, RETURNED
 from turnjudge.errors import TurnjudgeError
 from turnjudge.threads import ONE_THREAD
@@ -107,12 +106,8 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_idle.clear)
 
 
-def supervised(
-    task: bytes, patience: float, attempts: int, version: str, stop: threading.Event | None = None
-) -> Outcome:
+def supervised(task: bytes, patience: float, attempts: int, stop: threading.Event | None = None) -> Outcome:
     """Run a pickled task. It is tried again in a new worker if one dies, or is silent for `patience` seconds."""
-    if version != __version__:
-        raise TurnjudgeError(f"A Dask worker has turnjudge {__version__}, and this is {version}. Install one on all.")
     losses: list[str] = []
     while len(losses) < attempts and not (stop and stop.is_set()):
         worker = _new_worker() if losses else _idle_worker() or _new_worker()

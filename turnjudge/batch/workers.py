@@ -10,7 +10,6 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import islice
 from typing import Protocol
 
-from turnjudge import __version__
 from turnjudge.acoustics.measure import Settings
 from turnjudge.batch.supervisor import Outcome, supervised
 from turnjudge.batch.task import Measured, measure_some, unmeasured
@@ -44,7 +43,7 @@ class LocalPool:
         self._jobs, self._threads, self._stop = jobs, ThreadPoolExecutor(jobs), threading.Event()
 
     def submit(self, task: bytes, patience: float, attempts: int) -> Future[Outcome]:
-        return self._threads.submit(supervised, task, patience, attempts, __version__, self._stop)
+        return self._threads.submit(supervised, task, patience, attempts, self._stop)
 
     def room(self) -> int:
         return 2 * self._jobs
