@@ -2,7 +2,7 @@
 
     python scripts/benchmark_extract.py [--minutes 60] [--shared ../shared]
 
-It takes about four minutes, and needs a quiet machine with two cores or more. openSMILE is timed if it is installed.
+It takes under four minutes, and needs a quiet machine with two cores or more. openSMILE is timed if it is installed.
 Start-up is excluded by subtracting the time of the same command on a handful of clips.
 """
 
@@ -24,8 +24,8 @@ import soxr
 
 from turnjudge.acoustics.bands import BANDS
 
-SIDE_SHARE = 1 / 20  # of the audio, for the slow side measurements
-WORKER_ROUNDS = 2  # two workers finish an hour too soon to be timed well
+SIDE_SHARE = 1 / 30  # of the audio, for the slow side measurements
+REPEATS = 2  # the quicker run counts, since other programs can only slow one down
 OPENSMILE = """
 import sys, time, pathlib, opensmile, pandas, soundfile
 smile, table = opensmile.Smile(opensmile.FeatureSet.eGeMAPSv02), pathlib.Path(sys.argv[1])
@@ -56,7 +56,7 @@ class Bench:
                 self.utterances.append(soxr.resample(speech, rate, self.rate))
         np.random.default_rng(0).shuffle(self.utterances)
         self.handful = self.folder(20)
-        self._start_up: dict[int, Run] = {}
+        self._start_up: dict[tuple[int, str], np.ndarray] = {}
 
     def folder(self, seconds: float, length: float | None = None) -> Path:
         """A file for each utterance or, given a `length`, files of a minute that are cut into turns that long."""
@@ -76,26 +76,29 @@ class Bench:
         pd.DataFrame(rows, columns=["file", "start", "end"]).to_csv(folder / "turns.csv", index=False)
         return folder
 
-    def run(self, *arguments: object) -> Run:
-        environment = os.environ | {"NUMBA_CACHE_DIR": str(self.scratch / "kernels"), "OMP_NUM_THREADS": "1"}
+    def run(self, *arguments: object, **variables: str) -> Run:
+        environment = os.environ | {"OMP_NUM_THREADS": "1"} | variables
         before, started = os.times(), time.perf_counter()
         done = subprocess.run([sys.executable, *map(str, arguments)], env=environment, capture_output=True, text=True)
         if done.returncode:
             sys.exit(done.stderr)
         return Run(sum(os.times()[2:4]) - sum(before[2:4]), time.perf_counter() - started, done.stdout)
 
-    def extract(self, folder: Path, jobs: int = 1) -> Run:
+    def extract(self, folder: Path, jobs: int = 1, features: str = "paper") -> Run:
         with tempfile.TemporaryDirectory(dir=self.scratch) as fresh:
-            options = ["--band", self.band, "--engine", "fast", "--jobs", jobs, "-o", Path(fresh, "turns.csv")]
-            return self.run("-m", "turnjudge", "extract", folder, *options)
+            options = ["--band", self.band, "--features", features, "--jobs", jobs, "-o", Path(fresh, "turns.csv")]
+            return self.run("-m", "turnjudge", "extract", folder, *options, NUMBA_CACHE_DIR=str(self.scratch / "jit"))
 
-    def work(self, folder: Path, jobs: int = 1) -> tuple[float, float]:
+    def work(self, folder: Path, jobs: int = 1, repeats: int = 1, features: str = "paper") -> np.ndarray:
         """CPU and wall seconds of `extract` for each second of speech, without start-up."""
-        if jobs not in self._start_up:
-            self._start_up[jobs] = sorted(self.extract(self.handful, jobs) for _ in range(3))[1]
-        whole, start_up = self.extract(folder, jobs), self._start_up[jobs]
+
+        def quickest(audio: Path, runs: int) -> np.ndarray:
+            return np.min([self.extract(audio, jobs, features)[:2] for _ in range(runs)], axis=0)
+
+        if (jobs, features) not in self._start_up:
+            self._start_up[jobs, features] = quickest(self.handful, REPEATS)
         seconds = speech_seconds(folder) - speech_seconds(self.handful)
-        return (whole.cpu - start_up.cpu) / seconds, (whole.wall - start_up.wall) / seconds
+        return (quickest(folder, repeats) - self._start_up[jobs, features]) / seconds
 
     def baseline(self, folder: Path) -> Run:
         script = self.shared / "tools/praat_baseline.py"
@@ -127,17 +130,20 @@ def measure(bench: Bench, seconds: float) -> dict[str, str]:
     def against(ours: float, theirs: float) -> str:
         return f"{1 / ours:,.0f}x real time, {theirs / ours:.1f}x the script"
 
-    figures["`extract`, one worker"] = against(bench.work(utterances)[0], script)
-    more = bench.folder(seconds * WORKER_ROUNDS)
-    (_, alone), (cpu, together) = bench.work(more), bench.work(more, jobs=2)
-    figures["`extract`, two workers' CPU time together"] = against(cpu, script)
+    (one, alone), (two, together) = (bench.work(utterances, jobs, REPEATS) for jobs in (1, 2))
+    figures["`extract`, one worker"] = against(one, script)
+    figures["`extract`, two workers' CPU time together"] = against(two, script)
     figures["Throughput of two workers, by the clock"] = f"{alone / together:.2f}x that of one"
+    extended = bench.work(utterances, 1, REPEATS, "extended")[0]
+    figures["`extract --features extended`"] = (
+        f"{1 / extended:,.0f}x real time, {extended / one:.2f}x the time of the 64"
+    )
     for length in (0.3, 30):
         some = bench.folder(side, length)
         theirs = reported(bench.baseline(some), some)
         figures[f"`extract`, turns of {length} s"] = against(bench.work(bench.folder(seconds / 2, length))[0], theirs)
 
-    ours, theirs = (min(command(clip).wall for _ in range(2)) for command in (bench.extract, bench.baseline))
+    ours, theirs = (min(command(clip).wall for _ in range(REPEATS)) for command in (bench.extract, bench.baseline))
     figures["One clip, whole process"] = f"{ours:.1f} s (the script: {theirs:.1f} s)"
     figures["One clip, first run after installation"] = f"{first_run:.1f} s"
     return figures

@@ -6,10 +6,6 @@ It takes a few minutes, nearly all of them Praat's. Real calls are cut into piec
 """
 
 import argparse
-import json
-import subprocess
-import sys
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,7 +14,10 @@ import numpy as np
 import pandas as pd
 import soundfile
 import soxr
+from sklearn.metrics import f1_score
+from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
+from turnjudge import EngelbrechtClassifier
 from turnjudge.acoustics import fast, paper, praat
 from turnjudge.acoustics.bands import BANDS, Band
 from turnjudge.acoustics.silence import find_gaps, without_gaps
@@ -82,12 +81,11 @@ def share(agrees: np.ndarray) -> str:
     return "all" if agrees.all() else f"{np.floor(agrees.mean() * 1e5) / 1e3:.3f}%"
 
 
-def paper_uaf(turns: pd.DataFrame, values: np.ndarray, band: Band) -> float:
-    with tempfile.TemporaryDirectory() as scratch:
-        table = turns[["speaker", "label"]].assign(band=band.name).join(pd.DataFrame(values, columns=paper.NAMES))
-        table.to_csv(Path(scratch, "turns.csv"), index=False)
-        command = [sys.executable, "-m", "turnjudge", "loso-eval", str(Path(scratch, "turns.csv")), "--json"]
-        return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)["models"]["paper"]["uaf"]
+def paper_uaf(turns: pd.DataFrame, values: np.ndarray) -> float:
+    """Of Engelbrecht's recipe, leaving one speaker out."""
+    measured, folds = values[:, ~np.isnan(values).all(axis=0)], LeaveOneGroupOut()
+    judged = cross_val_predict(EngelbrechtClassifier(), measured, turns["label"], groups=turns["speaker"], cv=folds)
+    return f1_score(turns["label"], judged, average="macro")
 
 
 def main() -> None:
@@ -103,7 +101,7 @@ def main() -> None:
             turns = pd.read_csv(folder / "turns.csv")[:: options.every].reset_index(drop=True)
             figures, values = compare(utterances(folder, turns, band), band)
             if not options.skip_uaf:
-                figures["`paper` UAF, fast / Praat"] = " / ".join(f"{paper_uaf(turns, v, band):.3f}" for v in values)
+                figures["`paper` UAF, fast / Praat"] = " / ".join(f"{paper_uaf(turns, v):.3f}" for v in values)
             columns[f"{title}, {band.name}"] = figures
         columns[f"Calls, {band.name}"] = compare(call_pieces(options.shared / "calls", band), band)[0]
     print("| | " + " | ".join(columns) + " |\n|---|" + "---|" * len(columns))

@@ -10,6 +10,7 @@ import pytest
 import soundfile
 import soxr
 
+import turnjudge
 from turnjudge.acoustics import fast, praat
 from turnjudge.acoustics.bands import BANDS
 from turnjudge.acoustics.contours import MEL_BANDS, Contours
@@ -75,6 +76,18 @@ def test_speech(shared, band, corpus, every):
 def test_real_calls(shared, call):
     band = BANDS["telephone"]
     assert_agrees([read(shared / "calls" / call, band, 0, 20)], band, 0.998)
+
+
+def test_a_model_trained_with_one_engine_scores_with_the_other(shared):
+    folder, call = shared / "corpora/emodb", shared / "calls/two-files/bank-customer.wav"
+    turns = pd.read_csv(folder / "turns.csv")[::8].assign(file=lambda rows: [str(folder / file) for file in rows.file])
+    model = turnjudge.train(turnjudge.extract(folder, turns=turns, band="telephone", features="extended", jobs=1))
+    ours, praats = (
+        turnjudge.score(call, model=model, customer="only", engine=engine, jobs=1).turns["p_dissatisfied"]
+        for engine in ("fast", "praat")
+    )
+    assert ours.std() > 0.01
+    np.testing.assert_allclose(ours, praats, atol=0.005)
 
 
 AWKWARD = {
