@@ -18,8 +18,8 @@ def acts_of(turns: pd.DataFrame) -> list[list[str]]:
     has_acts = (given != "").groupby(turns["call"], sort=False).transform("any")
     if has_acts.all():
         events = given
-    else:  # a lone turn has no timing to speak of
-        events = timing_events(turns).fillna("").where(turns["call"].duplicated(keep=False), "")
+    else:  # a call's first turn follows nothing, and may be a lone utterance
+        events = timing_events(turns).fillna("").where(turns["call"].duplicated(), "")
     split = {cell: [act for part in cell.split("|") if (act := part.strip())] or [NO_ACT] for cell in given.unique()}
     return [
         split[cell] if known else [event] * bool(event)

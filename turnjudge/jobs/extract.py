@@ -11,7 +11,7 @@ from turnjudge.acoustics.measure import Settings, encoder_name
 from turnjudge.batch.assemble import PROBLEM_COLUMNS, for_writing, turn_rows
 from turnjudge.batch.run import Batch, NothingMeasured, log_problems
 from turnjudge.batch.workspace import claim, store_in
-from turnjudge.choices import DEFAULT_ENGINE, BandChoice, EngineName, FeatureSetName
+from turnjudge.choices import DEFAULT_ENGINE, BandChoice, EngineName, FeatureSetName, check_choices
 from turnjudge.errors import TurnjudgeError, log
 from turnjudge.files import refuse_overwrite
 from turnjudge.tables.load import ColumnMap, Table
@@ -43,6 +43,7 @@ def extract(
     in `problems.csv` beside `output`. Measurements are kept for the next run in the folder `store`, by default that of
     `output`. The other arguments are the options of `turnjudge extract`.
     """
+    check_choices(band=band, features=features, engine=engine)
     plan = plan_calls(audio, turns=turns, ratings=ratings, customer=customer, columns=columns)
     path = None if output is None else Path(output)
     if path:

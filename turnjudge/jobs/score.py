@@ -17,7 +17,7 @@ from turnjudge.batch.receipt import Receipt
 from turnjudge.batch.run import PART_TURNS, Batch, NothingMeasured, Problem, log_problems
 from turnjudge.batch.store import digest
 from turnjudge.batch.workspace import claim, keep_words_outside, store_in
-from turnjudge.choices import DEFAULT_ENGINE, AnnotationKind, EngineName
+from turnjudge.choices import DEFAULT_ENGINE, AnnotationKind, EngineName, check_choices
 from turnjudge.errors import log
 from turnjudge.jobs.inputs import Place, is_audio, open_table
 from turnjudge.limits import REPORT_AUDIO_MB
@@ -56,6 +56,7 @@ def score(
     With `output`, the tables and the report are written to that folder, and the next run on it measures only new and
     changed calls. The other arguments are the options of `turnjudge score`.
     """
+    check_choices(engine=engine, annotations=annotations)
     inputs: list[object] = [source, model, turns, ratings]
     model = model if isinstance(model, Model) else load_model(model)
     log.info("%s", model.description)

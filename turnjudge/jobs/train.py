@@ -65,6 +65,7 @@ def train(
     The other arguments are the options of `turnjudge train`. Recordings that fail are logged and left out;
     `on_problem` is called with the `call`, `file` and `problem` of each.
     """
+    how = Recipe(recipe, learn_from, topology, scale, cut, turn_scale, turn_cut, dissatisfied_share)
     if output is not None:
         refuse_overwrite([Path(output)], [source, turns, ratings, corrections])
     if is_audio(source):
@@ -91,7 +92,6 @@ def train(
         table = open_table(source, ratings, columns)
     if corrections is not None:
         table = with_corrections(table, corrections)
-    how = Recipe(recipe, learn_from, topology, scale, cut, turn_scale, turn_cut, dissatisfied_share)
     model = _fit(table, how, name_of(source), jobs)
     if output is not None:
         save_model(model, output)

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from turnjudge.choices import LearnFrom, RecipeName, Topology
+from turnjudge.choices import LearnFrom, RecipeName, Topology, check_choices
 from turnjudge.errors import TurnjudgeError
 from turnjudge.evidence.ratings import Scale, is_usual, scale_of, unknown_scale
 from turnjudge.evidence.supervision import Supervision
@@ -28,6 +28,11 @@ class Recipe:
     turn_scale: tuple[float, float] | None = None
     turn_cut: float | None = None
     dissatisfied_share: float | None = None
+
+    def __post_init__(self) -> None:
+        check_choices(recipe=self.name, learn_from=self.learn_from, topology=self.topology)
+        if self.dissatisfied_share is not None and not 0 < self.dissatisfied_share < 1:
+            raise TurnjudgeError(f"--dissatisfied-share {self.dissatisfied_share:g} is not between 0 and 1. Try 0.1.")
 
 
 @dataclass(frozen=True)
@@ -80,8 +85,6 @@ def lesson_of(turns: pd.DataFrame, recipe: Recipe, source: str) -> Lesson:
 
 
 def _lesson(turns: pd.DataFrame, recipe: Recipe) -> Lesson:
-    if recipe.dissatisfied_share is not None and not 0 < recipe.dissatisfied_share < 1:
-        raise TurnjudgeError(f"--dissatisfied-share {recipe.dissatisfied_share:g} is not between 0 and 1. Try 0.1.")
     seen = Observations.of(turns)
     if not len(seen.rows):
         raise TurnjudgeError("has no customer turns. Check the `role` column.")
