@@ -2,7 +2,7 @@
 
     python scripts/benchmark_extract.py [--minutes 60] [--shared ../shared]
 
-It takes under four minutes, and needs a quiet machine with two cores or more. openSMILE is timed if it is installed.
+It takes about five minutes, and needs a quiet machine with two cores or more. openSMILE is timed if it is installed.
 Start-up is excluded by subtracting the time of the same command on a handful of clips.
 """
 
