@@ -1,4 +1,4 @@
-"""Make the synthetic calls that `turnjudge demo` uses, with the eSpeak NG speech synthesiser.
+"""Make the synthetic calls that `turnjudge demo` uses, with the eSpeak NG speech synthesiser and FFmpeg.
 
     python scripts/make_example.py
 
@@ -97,7 +97,12 @@ def record(call: str, exchanges: list, voice: str, rng: np.random.Generator) -> 
             rows.append({"call": call, **times, "role": role, "act": own_act, "text": text})
     audio = audio[: round((clock + 0.5) * RATE)]
     audio += rng.normal(0, 3e-4, audio.shape)
-    soundfile.write(FOLDER / f"calls/{call}.opus", audio, RATE, "OPUS", format="OGG", compression_level=0.993)
+    # Each side is a stream of its own: at this bit rate, ordinary stereo would be mixed down.
+    raw = ["-f", "f64le", "-ar", str(RATE), "-ac", "2", "-i", "-"]
+    opus = ["-c:a", "libopus", "-b:a", "17k", "-mapping_family", "255", "-frame_duration", "60", "-bitexact"]
+    subprocess.run(
+        ["ffmpeg", "-v", "error", *raw, *opus, FOLDER / f"calls/{call}.opus"], input=audio.tobytes(), check=True
+    )
     return rows
 
 

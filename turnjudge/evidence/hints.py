@@ -36,7 +36,7 @@ def with_hints(fitted: dict[str, Fitted], turns: np.ndarray, some: np.ndarray, c
     number = np.unique(call, return_inverse=True)[1]
 
     def taught(source: Fitted, hint: np.ndarray, kept: float = 1.0) -> Fitted:
-        lesson = source.basis.solve([Equations(rows, hint - hint.mean(), of_calls=False)], [source.hint_penalty])
+        lesson = source.basis.solve([Equations(rows, hint, of_calls=False)], [source.hint_penalty])
         gained = source.basis.scores(some, lesson)[:, 0]
         return replace(source, weights=kept * source.weights + lesson[:, 0], held_out=kept * source.held_out + gained)
 

@@ -85,7 +85,7 @@ class _Vocabulary:
         # A call's mean cannot show which place in it was the unhappy one.
         placeless = sparse.diags_array(np.isin(self.fields, _fields_of([SAID, HEARD])) * 1.0)
         blocks = [block.rows @ (self.design @ placeless if block.of_calls else self.design) for block in problem]
-        return _ridge_path(blocks, [block.target for block in problem], penalties)
+        return _ridge_path(blocks, problem, penalties)
 
     def scores(self, turns: np.ndarray, weights: np.ndarray) -> np.ndarray:
         rows = _weighted(self.terms.present[turns][:, self.kept], self.rarity, self.fields)
@@ -108,13 +108,13 @@ def _weighted(present: sparse.csr_array, rarity: np.ndarray, fields: np.ndarray)
     return sparse.csr_array((values, present.indices, present.indptr), present.shape)
 
 
-def _ridge_path(blocks: list[sparse.csr_array], targets: list[np.ndarray], penalties: Sequence[float]) -> np.ndarray:
+def _ridge_path(blocks: list[sparse.csr_array], problem: list[Equations], penalties: Sequence[float]) -> np.ndarray:
     """(terms, penalties) ridge weights, each block with its own intercept.
 
     All penalties share one Krylov subspace, so the whole path costs as much as one conjugate-gradient solution.
     """
     transposed = [block.T for block in blocks]
-    moment = np.sum([block @ target for block, target in zip(transposed, targets, strict=True)], axis=0)
+    moment = np.sum([back @ part.centred(part.target) for back, part in zip(transposed, problem, strict=True)], axis=0)
     basis, images = np.zeros((2, _KRYLOV_STEPS, len(moment)))
     direction = moment
     for step in range(_KRYLOV_STEPS):
@@ -123,9 +123,8 @@ def _ridge_path(blocks: list[sparse.csr_array], targets: list[np.ndarray], penal
         if (length := np.linalg.norm(direction)) < 1e-8:
             break
         basis[step] = direction / length
-        for block, back in zip(blocks, transposed, strict=True):
-            fitted = block @ basis[step]
-            images[step] += back @ (fitted - fitted.mean())
+        for block, back, part in zip(blocks, transposed, problem, strict=True):
+            images[step] += back @ part.centred(block @ basis[step])
         direction = images[step]
     gram, identity = basis @ images.T, np.eye(_KRYLOV_STEPS)
     return basis.T @ np.column_stack([np.linalg.solve(gram + p * identity, basis @ moment) for p in penalties])

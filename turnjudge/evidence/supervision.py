@@ -11,6 +11,7 @@ from turnjudge.evidence.calibration import Link, fit_link, link_for_share
 
 ENOUGH_LABELS = 25  # of each class, before labels rather than call ratings set the calibration
 _CALL_WEIGHT = 3.0  # a call's mean is about this much less noisy than one turn
+_CORRECTION_WEIGHT = 0.2  # people mark the odd turns; in full, those would unteach the usual ones
 _CALL_SPREAD = 0.6  # the spread of calls' means, in units of the spread of turns
 _TURNS_TO_CALLS = 0.8  # a score's correlation with turn labels, as a share of that of its means with call ratings
 _RECENCY = 1.0  # a call's last turn weighs this much more in its rating than its first
@@ -29,8 +30,18 @@ class Equations:
     """A block of a least-squares problem: `rows @ scores` should equal `target`, but for a constant."""
 
     rows: sparse.csr_array  # (equations, turns)
-    target: np.ndarray  # centred
+    target: np.ndarray
     of_calls: bool
+
+    @cached_property
+    def constant(self) -> np.ndarray:
+        """What a constant score gives each equation, scaled to a length of 1."""
+        sums = self.rows.sum(axis=1)
+        return sums / np.linalg.norm(sums)
+
+    def centred(self, values: np.ndarray) -> np.ndarray:
+        """A value or a row of values for each equation, less what a constant score would explain."""
+        return values - np.multiply.outer(self.constant, self.constant @ values)
 
 
 @dataclass(frozen=True)
@@ -86,19 +97,24 @@ class Supervision:
 
     def problems(self) -> list[list[Equations]]:
         """The sets of equations worth trying, the one that uses everything first."""
-        blocks, labelled = [], np.flatnonzero(~np.isnan(self.label))
-        if len(labelled):
-            rows = sparse.eye_array(len(self.call), format="csr")[labelled]
+        blocks, turns = [], sparse.eye_array(len(self.call), format="csr")
+        if self.sampled.any():
             # A rating says how far a turn lies from the cut.
-            grade = np.nan_to_num(_standard(self.rating[labelled]))
-            blocks.append(Equations(rows, _standard(_standard(self.label[labelled]) - grade), of_calls=False))
+            grade = np.nan_to_num(_standard(self.rating[self.sampled]))
+            target = _standard(_standard(self.label[self.sampled]) - grade)
+            blocks.append(Equations(turns[self.sampled], target, of_calls=False))
         means, ratings = self.rated_calls
         if len(ratings):
             weight = np.sqrt(_CALL_WEIGHT)
             blocks.append(Equations(weight * means, -weight * _CALL_SPREAD * _standard(ratings), of_calls=True))
-        if len(blocks) == 2 and self.sampled.any():
-            return [blocks, blocks[:1] if self.by_labels else blocks[1:]]
-        return [blocks]
+        if not blocks:
+            return [blocks]
+        main = blocks.pop(0 if self.by_labels else -1)
+        if self.picked.any():  # corrections have no constant of their own, as they may all be of one class
+            weight, signs = np.sqrt(_CORRECTION_WEIGHT), 2 * self.label[self.picked] - 1
+            rows = sparse.vstack([main.rows, weight * turns[self.picked]], format="csr")
+            main = Equations(rows, np.r_[main.target, weight * signs], main.of_calls)
+        return [[main, *blocks], [main]] if blocks else [[main]]
 
     def merit(self, scores: np.ndarray) -> float:
         """How much likelier held-out `scores` make the labels and call ratings than a constant does, in nats."""

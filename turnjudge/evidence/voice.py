@@ -122,7 +122,9 @@ class _Landmarks:
             standard[start : start + _BLOCK] = scaling.bounded(values[turns[start : start + _BLOCK]])
         relevance = _relevance(standard, problem)
         self.values, self.kept = values, np.sort(np.argsort(-relevance, kind="stable")[:size])
-        self.scaling = Scaling(tuple(features[self.kept].tolist()), scaling.centre[self.kept], scaling.spread[self.kept])
+        self.scaling = Scaling(
+            tuple(features[self.kept].tolist()), scaling.centre[self.kept], scaling.spread[self.kept]
+        )
         self.standard = standard if size == len(features) else standard[:, self.kept]
         self.landmarks = self.standard[order[:LANDMARKS]].astype(float).round(2)
         spread = np.sqrt((self.landmarks * relevance[self.kept]).var(axis=0).sum())
@@ -153,10 +155,9 @@ def _relevance(standard: np.ndarray, problem: list[Equations]) -> np.ndarray:
     covariance, variance = np.zeros((2, standard.shape[1]))
     for block in problem:
         rows = block.rows.astype(np.float32) @ standard
-        rows -= rows.mean(axis=0)
-        covariance += block.target.astype(np.float32) @ rows
-        variance += np.einsum("ij,ij->j", rows, rows)
-    strength = np.abs(covariance) / np.sqrt(variance + 1e-3)
+        covariance += np.einsum("i,ij->j", block.centred(block.target), rows)
+        variance += np.einsum("ij,ij->j", rows, rows, dtype=float) - np.einsum("i,ij->j", block.constant, rows) ** 2
+    strength = np.abs(covariance) / np.sqrt(variance.clip(min=0) + 1e-3)
     return np.where(variance > 1e-6, strength + strength.mean(), 0)
 
 
@@ -166,16 +167,16 @@ def _normal_equations(
     """Built a block of turns at a time, so that memory does not grow with their number."""
     gram, moment = np.zeros((len(points), len(points))), np.zeros(len(points))
     for block in problem:
-        total = np.zeros(len(points))
+        total, target = np.zeros(len(points)), block.centred(block.target)
         step = max(_BLOCK * len(block.target) // block.rows.nnz, 1)
         for start in range(0, len(block.target), step):
             rows = block.rows[start : start + step]
             used = np.unique(rows.indices)
             design = rows[:, used] @ _likeness(standard[used] * relevance, points)
             gram += design.T @ design
-            moment += block.target[start : start + step] @ design
-            total += design.sum(axis=0)
-        gram -= np.outer(total, total / len(block.target))
+            moment += target[start : start + step] @ design
+            total += block.constant[start : start + step] @ design
+        gram -= np.outer(total, total)
     return gram, moment
 
 

@@ -1,0 +1,121 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.moods import moody_calls, uaf_of
+from turnjudge import TurnjudgeError, load_model, loso_eval, score, train
+
+FRESH = moody_calls(80, seed=9)
+
+
+def fit(table, **options):
+    return train(table, jobs=1, **options)
+
+
+def test_call_ratings_alone_teach_turn_judgments_with_most_calls_unrated():
+    table = moody_calls(120, 6).drop(columns="label")
+    model = fit(table.assign(call_rating=table["call_rating"].where(table["call"] < "c045")))
+    assert uaf_of(score(FRESH, model).turns) > 0.8
+    assert model.learnt_from == "45 rated calls" and model.quality.beats_chance
+
+
+def test_a_rare_mood_is_rarely_flagged_unless_the_share_is_given():
+    table, fresh = (moody_calls(100, 5, share=0.05, seed=seed, strength=2.5).drop(columns="label") for seed in (0, 1))
+    estimated, given = (score(fresh, fit(table, dissatisfied_share=s)).calls["dissatisfied_share"] for s in (None, 0.4))
+    assert 0.02 < estimated.mean() < 0.15 and given.mean() == pytest.approx(0.4, abs=0.1)
+
+
+def test_a_few_wrong_labels_do_not_displace_the_call_ratings():
+    table = moody_calls()
+    wrong = table["label"].map({"satisfied": "dissatisfied", "dissatisfied": "satisfied"})
+    assert uaf_of(score(FRESH, fit(table.assign(label=wrong.where(table.index % 122 == 1)))).turns) > 0.8
+
+
+def test_twenty_right_marks_do_no_harm_and_stay_out_of_calibration():
+    table = moody_calls()
+    unlabelled = table.drop(columns="label")
+    plain = fit(unlabelled)
+    scored = score(table, plain).turns.dropna(subset="label")
+    # Marks are picked as an analyst would: the turns that were judged wrong, most of them of one class.
+    marks = scored.sort_values("label").query("label != judgment")[:20][["call", "label", "start", "end"]]
+    corrected = fit(unlabelled, corrections=marks)
+    assert corrected.learnt_from == "60 rated calls and 20 corrections"
+    assert corrected.dissatisfied_share == plain.dissatisfied_share and "uaf" not in corrected.quality.figures
+    before, after = (score(FRESH, model).turns for model in (plain, corrected))
+    assert uaf_of(after) > uaf_of(before) - 0.01 and not after["p_voice"].equals(before["p_voice"])
+
+
+def test_marks_of_other_calls_are_refused():
+    marks = pd.DataFrame({"call": ["elsewhere"], "label": ["satisfied"], "turn": [2]})
+    with pytest.raises(TurnjudgeError, match="no mark matches"):
+        fit(moody_calls(10), corrections=marks)
+
+
+def test_acts_learn_from_the_voice_where_in_a_call_the_trouble_is():
+    table = moody_calls(60, talk=True).drop(columns=["text", "label"])
+    rows = table.index[table["role"] == "agent"]
+    # Each call has the act exactly once, so ratings alone can say nothing of it.
+    worst = table["x_up"].shift(-1)[rows].groupby(table["call"]).idxmax()
+    table.loc[rows, "act"] = np.where(rows.isin(worst), "transfer", "ask")
+    acts = fit(table).sources.acts
+    weights = dict(zip(acts.terms, acts.weights, strict=True))
+    assert weights["heard:transfer"] > weights["heard:ask"] + 0.5
+
+
+def test_the_papers_recipe_saves_a_linear_model(tmp_path):
+    fit(moody_calls(30), recipe="paper", output=tmp_path / "model.json")
+    model = load_model(tmp_path / "model.json")
+    scored = score(FRESH, model).turns
+    assert model.sources.voice.kind == "linear" and uaf_of(scored) > 0.75
+    np.testing.assert_allclose(scored["p_voice"], scored["p_dissatisfied"], atol=1e-5)
+
+
+def test_ratings_are_predicted_on_the_users_scale():
+    table = moody_calls(40).drop(columns="label")
+    model = fit(table.assign(call_rating=(table["call_rating"] - 1) * 25), scale=(0, 100), cut=50)
+    scores = score(FRESH, model)
+    for predicted in (scores.calls["predicted_call_rating"], scores.turns["predicted_rating"]):
+        assert 0 <= predicted.min() < 30 and 70 < predicted.max() <= 100
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "message"),
+    [
+        ({"label": "satisfied"}, {}, "one class only"),
+        ({"label": None, "call_rating": 5}, {}, "one class only"),
+        ({"speaker": "s"}, {}, "one speaker only"),
+        ({"label": None, "call_rating": None}, {}, "nothing to learn from"),
+        ({"role": "agent"}, {}, "no customer turns"),
+        ({"label": None, "call_rating": lambda t: t["call_rating"] * 2}, {}, "--scale LOW HIGH"),
+        ({"call_rating": lambda t: t.index % 2 + 1}, {}, "more than one `call_rating`"),
+        ({}, {"scale": (1, 3)}, "outside the scale"),
+        ({}, {"cut": 5}, "Move --cut"),
+        ({}, {"dissatisfied_share": 20}, "between 0 and 1"),
+        ({"label": None}, {"recipe": "paper"}, "needs features and turn labels"),
+        ({}, {"learn_from": "call"}, "learn_from is 'call'"),
+    ],
+)
+def test_bad_input_is_named(change, options, message):
+    with pytest.raises(TurnjudgeError, match=message):
+        fit(moody_calls(12).assign(**change), **options)
+
+
+@settings(max_examples=60)
+@given(st.data())
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_any_small_ragged_table_gives_finite_scores_or_a_clear_error(data):
+    rng = np.random.default_rng(data.draw(st.integers(0, 999)))
+    sizes = data.draw(st.integers(1, 7)), data.draw(st.integers(1, 3))
+    table = moody_calls(*sizes, seed=rng.integers(999), speakers=rng.integers(1, 5), talk=True)
+    table = table.assign(rating=rng.integers(1, 6, len(table)), x_a=1.0)[rng.random(len(table)) < 0.9]
+    for column in table.columns.drop(["call", "role"]):
+        table[column] = table[column].mask(rng.random(len(table)) < rng.choice([0, 0, 0.5, 1]))
+    options = {"learn_from": data.draw(st.sampled_from(["both", "calls", "turns"])), "jobs": 1}
+    try:
+        evaluation, turns = loso_eval(table, **options), score(table, train(table, **options)).turns
+    except TurnjudgeError:
+        return
+    assert evaluation.predictions["p_dissatisfied"].between(0, 1).all() and evaluation.quality().summary
+    assert turns.loc[turns["status"] == "ok", "p_dissatisfied"].between(0, 1).all()
