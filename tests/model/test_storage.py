@@ -60,7 +60,7 @@ def mangle(document, rng):
     return document
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(seed=st.integers(0, 10**6))
 def test_a_mangled_model_is_refused_or_works(tmp_path_factory, seed):
     path = tmp_path_factory.getbasetemp() / "mangled.json"

@@ -28,7 +28,7 @@ def encode(path, *channels, rate=RATE, **options):
     layout = "mono" if len(channels) == 1 else "stereo"
     with av.open(str(path), "w", container_options=options) as container:
         stream = container.add_stream(codec, rate=coded_rate, layout=layout)
-        stream.bit_rate = 32000 * len(channels)
+        stream.codec_context.bit_rate = 32000 * len(channels)
         frame = av.AudioFrame.from_ndarray(np.array(channels, np.float32), "fltp", layout)
         frame.rate, frame.pts = rate, 0
         container.mux([*stream.encode(frame), *stream.encode(None)])

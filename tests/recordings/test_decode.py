@@ -35,7 +35,7 @@ LOSSY = {
     "a.ulaw": {"format": "RAW", "subtype": "ULAW"},
     "a.alaw": {"format": "RAW", "subtype": "ALAW"},
     "a.GSM": {"format": "RAW", "subtype": "GSM610"},
-    "a.mp3": None,
+    "a.mp3": {},
     "a.m4a": None,
     "a.webm": None,
 }
@@ -104,7 +104,7 @@ def test_amr_pauses_keep_their_length(tmp_path):
     (tmp_path / "a.amr").write_bytes(b"#!AMR\n" + no_data * 25 + speech * 50 + no_data * 25)
     (samples,) = samples_of(tmp_path / "a.amr")
     assert len(samples) == 2 * RATE
-    assert not samples[: RATE // 2].any() and samples[RATE // 2 : RATE].any()
+    assert samples[: RATE // 2].std() < 0.1 * samples[RATE // 2 : RATE].std()  # comfort noise, then the speech
 
 
 def test_a_gap_in_webm_becomes_silence(tmp_path):
@@ -138,6 +138,13 @@ def test_content_goes_before_extension(tmp_path):
     m4a = encode(tmp_path / "a.m4a", SOUND).rename(tmp_path / "m4a.wav")
     for path in (m4a, save(tmp_path / "wav.mp3", SOUND, format="WAV"), save(tmp_path / "w.gsm", SOUND, format="WAV")):
         assert loud_span(samples_of(path)[0]) == pytest.approx((1, 2), abs=0.04)
+
+
+def test_a_tag_that_is_not_utf8_does_no_harm(tmp_path):
+    path = encode(tmp_path / "a.webm", SOUND)
+    assert b"Lavf" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Lavf", b"Caf\xe9"))
+    assert loud_span(samples_of(path)[0]) == pytest.approx((1, 2), abs=0.04)
 
 
 def test_a_playlist_does_not_open_other_files(tmp_path):

@@ -42,8 +42,10 @@ class Architecture(BaseModel, frozen=True):
         width, inner = self.d_model, self.encoder_ffn_dim
         layer: dict[str, tuple[int, ...]] = {
             **{f"self_attn.{part}_proj": (width, width) for part in ("q", "k", "v", "out")},
-            "self_attn_layer_norm": (width,), "final_layer_norm": (width,),
-            "fc1": (inner, width), "fc2": (width, inner),
+            "self_attn_layer_norm": (width,),
+            "final_layer_norm": (width,),
+            "fc1": (inner, width),
+            "fc2": (width, inner),
         }
         modules: dict[str, tuple[int, ...]] = {"conv1": (width, self.num_mel_bins, 3), "conv2": (width, width, 3)}
         modules |= {f"layers.{n}.{name}": shape for n in range(self.depth) for name, shape in layer.items()}

@@ -16,9 +16,8 @@ def acts_of(turns: pd.DataFrame) -> list[list[str]]:
     """Each turn's symbols. The list is empty where nothing is known."""
     given = turns["act"].fillna("") if "act" in turns else pd.Series("", index=turns.index)
     has_acts = (given != "").groupby(turns["call"], sort=False).transform("any")
-    if has_acts.all():
-        events = given
-    else:  # a call's first turn follows nothing, and may be a lone utterance
+    events = given
+    if not has_acts.all():  # a call's first turn follows nothing, and may be a lone utterance
         events = timing_events(turns).fillna("").where(turns["call"].duplicated(), "")
     split = {cell: [act for part in cell.split("|") if (act := part.strip())] or [NO_ACT] for cell in given.unique()}
     return [

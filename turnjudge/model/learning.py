@@ -80,7 +80,10 @@ def _sources(
     for name, learner in learners_of(lesson.seen).items():
         choice = choose(learner, tuning, known)
         problem = lesson.known.take(turns).problems()[choice.problem]
-        basis, slope = learner.basis(turns, problem, choice.size), known.link(np.nan_to_num(choice.held_out), share).slope
+        basis, slope = (
+            learner.basis(turns, problem, choice.size),
+            known.link(np.nan_to_num(choice.held_out), share).slope,
+        )
         weights = basis.solve(problem, [choice.penalty])[:, 0]
         fitted[name] = Fitted(basis, slope * weights, slope * choice.held_out, learner.hint_penalty)
     if not known.by_labels:

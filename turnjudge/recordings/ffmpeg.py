@@ -28,7 +28,7 @@ def decode_with_ffmpeg(path: File, file: BinaryIO) -> Iterator[Stream]:
     file.seek(0)
     states_length = _mp3_states_length(file)
     try:
-        with av.open(file, "r", container_options=_AUDIO_ONLY, metadata_errors="replace") as container:
+        with av.open(file, "r", container_options=_AUDIO_ONLY) as container:
             if len(container.streams.audio) != 1:
                 raise TurnjudgeError(
                     f"{path}: has {len(container.streams.audio)} audio tracks. Export one, in mono or stereo."
@@ -73,16 +73,8 @@ def _frames(path: File, container: InputContainer) -> Iterator[av.AudioFrame]:
                 reached += frame.samples / frame.rate
                 yield frame
         except av.FFmpegError:
-            if stream.codec_context.name.startswith("amr"):
-                yield _pause(packet, stream.rate)  # the decoder refuses the frames that stand for a pause
-            elif (lost := lost + float((packet.duration or 0) * packet.time_base)) > _SLACK:
+            if (lost := lost + float((packet.duration or 0) * packet.time_base)) > _SLACK:
                 raise truncated(path, reached) from None
-
-
-def _pause(packet: av.Packet, rate: int) -> av.AudioFrame:
-    frame = av.AudioFrame.from_ndarray(np.zeros((1, rate // 50), np.float32), "fltp", "mono")
-    frame.rate, frame.pts, frame.time_base = rate, packet.pts, packet.time_base
-    return frame
 
 
 def _on_the_clock(
