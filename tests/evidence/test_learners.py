@@ -27,7 +27,7 @@ def test_the_voice_model_is_kernel_ridge_regression_with_an_intercept():
     rng, turns = np.random.default_rng(0), np.arange(120)
     values = rng.normal(size=(120, 5))
     target = values[:, 0] ** 2 + values[:, 1]
-    basis = VoiceLearner(list("abcde"), values).basis(turns, one_a_turn(target), 5)
+    basis = VoiceLearner(list("abcde"), values, list("abcde")).basis(turns, one_a_turn(target), 5)
     weights = basis.solve(one_a_turn(target), [0.3])
     model = basis.model(weights[:, 0])
     eigenvalues, vectors = np.linalg.eigh(rbf_kernel(model.scaling.bounded(values) * model.relevance, gamma=0.5))

@@ -17,6 +17,7 @@ from turnjudge.model.lesson import Lesson
 
 T = TypeVar("T")
 _WORTH_WORKERS = 2000  # turns times folds; below that, starting processes takes longer than the work
+_TURNS_IN_WORKERS = 450_000  # by default; each worker holds about a whole table, so a large one gets fewer
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ def predict_out_of_fold(lesson: Lesson, fold: np.ndarray, jobs: int | None, *, w
     known = lesson.known
     with_paper = with_paper and bool(known.sampled.any() and len(lesson.seen.features))
     tasks = [(lesson, fold == number, with_paper) for number in np.unique(fold)]
+    jobs = jobs or min(joblib.cpu_count(), max(_TURNS_IN_WORKERS // len(fold), 1))
     parts = list(in_parallel(_one_fold, tasks, jobs if len(fold) * len(tasks) > _WORTH_WORKERS else 1, "Evaluating"))
     return OutOfFold(
         pd.concat([part.turns for part in parts]).sort_index().assign(fold=fold),

@@ -68,7 +68,7 @@ class Evaluation:
         return Quality(f"{held_out} {said}{verdict}.", bool(better), {k: float(v) for k, v in figures.items()})
 
 
-def evaluation_of(lesson: Lesson, predicted: OutOfFold, turns: pd.DataFrame, *, by_turns: bool) -> Evaluation:
+def evaluation_of(lesson: Lesson, predicted: OutOfFold, *, by_turns: bool) -> Evaluation:
     truth, firsts = lesson.truth, lesson.truth.firsts
     if by_turns:
         table, labels, ratings, group = (
@@ -101,7 +101,7 @@ def evaluation_of(lesson: Lesson, predicted: OutOfFold, turns: pd.DataFrame, *, 
         confusion=pd.DataFrame(counts.sum(axis=0).astype(int), pd.Index(CLASSES, name="truth"), CLASSES),
         per_group=_per_group(counts, lesson),
         call_ratings=_call_figures(predicted.calls, truth.call_rating[firsts], truth.group[firsts]),
-        predictions=_predictions(lesson, predicted, turns),
+        predictions=_predictions(lesson, predicted),
         calibration=_calibration(table["p_combined"].to_numpy()[known], labels[known]),
         feature_stability=kept / max(len(predicted.paper_features), 1),
         unit="turns" if by_turns else "calls",
@@ -155,12 +155,9 @@ def _calibration(p: np.ndarray, labels: np.ndarray) -> pd.DataFrame:
     return tenths.mean().assign(count=tenths.size()).reset_index(drop=True)
 
 
-def _predictions(lesson: Lesson, predicted: OutOfFold, turns: pd.DataFrame) -> pd.DataFrame:
+def _predictions(lesson: Lesson, predicted: OutOfFold) -> pd.DataFrame:
     truth, table = lesson.truth, predicted.turns
-    where = (
-        turns[[c for c in ("call", "file", "start", "end") if c in turns]].iloc[lesson.seen.rows].reset_index(drop=True)
-    )
-    return where.assign(
+    return lesson.places.assign(
         group=lesson.groups[truth.group],
         fold=table["fold"],
         label=pd.Series(truth.label).where(truth.sampled).map(dict(enumerate(CLASSES))).astype("str"),

@@ -9,12 +9,13 @@ import pandas as pd
 from scipy import sparse
 
 from turnjudge.arrays import Array, Number, require
-from turnjudge.evidence.supervision import Equations
+from turnjudge.evidence.supervision import Equations, call_means
 from turnjudge.evidence.terms import AHEAD, HEARD, PLACE, SAID, Terms
 
 FEWEST_CALLS = 3  # a rarer term is dropped: it teaches nothing, and may be someone's name
 _FIELD_WEIGHTS = {SAID: 1.0, HEARD: 0.6, PLACE: 0.6, AHEAD: 0.7}
 _KRYLOV_STEPS = 25
+_BLOCK = 4096  # turns weighted at once
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ class _Vocabulary:
 
     def __init__(self, learner: LexiconLearner, turns: np.ndarray) -> None:
         present = learner.terms.present[turns]
-        by_call = sparse.csr_array((np.ones(len(turns)), (learner.call[turns], np.arange(len(turns))))) @ present
+        by_call = call_means(learner.call[turns]).astype(bool) @ present
         self.kept = np.flatnonzero(np.bincount(by_call.indices, minlength=present.shape[1]) >= FEWEST_CALLS)
         self.terms, self.fields, present = learner.terms, learner.fields[self.kept], present[:, self.kept]
         self.rarity = 1 + np.log(len(turns) / present.sum(axis=0))
@@ -84,7 +85,7 @@ class _Vocabulary:
     def solve(self, problem: list[Equations], penalties: Sequence[float]) -> np.ndarray:
         # A call's mean cannot show which place in it was the unhappy one.
         placeless = sparse.diags_array(np.isin(self.fields, _fields_of([SAID, HEARD])) * 1.0)
-        blocks = [block.rows @ (self.design @ placeless if block.of_calls else self.design) for block in problem]
+        blocks = [part.rows @ self.design @ placeless if part.of_calls else part.rows @ self.design for part in problem]
         return _ridge_path(blocks, problem, penalties)
 
     def scores(self, turns: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -101,10 +102,13 @@ def _fields_of(names: Sequence[str]) -> np.ndarray:
 
 def _weighted(present: sparse.csr_array, rarity: np.ndarray, fields: np.ndarray) -> sparse.csr_array:
     """Each field of each turn as a vector of its own fixed length."""
-    present = present.sorted_indices()
-    field, values = fields[present.indices], rarity[present.indices]
-    part = np.repeat(np.arange(present.shape[0]), np.diff(present.indptr)) * len(_FIELD_WEIGHTS) + field
-    values *= np.array(list(_FIELD_WEIGHTS.values()))[field] / np.sqrt(np.bincount(part, values**2))[part]
+    present, lengths = present.sorted_indices(), np.array(list(_FIELD_WEIGHTS.values()))
+    values = rarity[present.indices]
+    for first in range(0, present.shape[0], _BLOCK):
+        edges = present.indptr[first : first + _BLOCK + 1]
+        field, block = fields[present.indices[edges[0] : edges[-1]]], values[edges[0] : edges[-1]]
+        part = np.repeat(np.arange(len(edges) - 1), np.diff(edges)) * len(lengths) + field
+        block *= lengths[field] / np.sqrt(np.bincount(part, block**2))[part]
     return sparse.csr_array((values, present.indices, present.indptr), present.shape)
 
 

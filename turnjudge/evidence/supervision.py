@@ -22,7 +22,8 @@ def call_means(call: np.ndarray) -> sparse.csr_array:
     _, first, index, count = np.unique(call, return_index=True, return_inverse=True, return_counts=True)
     turn = np.arange(len(call))
     weight = 1 + _RECENCY * (turn - first[index]) / count[index]
-    return sparse.csr_array((weight / np.bincount(index, weight)[index], (index, turn)), (len(first), len(call)))
+    cells = np.array([index, turn], np.int32)  # wider indices would spread to every product, and double its size
+    return sparse.csr_array((weight / np.bincount(index, weight)[index], tuple(cells)), (len(first), len(call)))
 
 
 @dataclass(frozen=True)

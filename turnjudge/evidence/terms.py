@@ -36,9 +36,9 @@ class Terms:
     def of(cls, turns: Iterable[Iterable[str]]) -> "Terms":
         numbers: dict[str, int] = {}
         rows = [sorted({numbers.setdefault(term, len(numbers)) for term in terms}) for terms in turns]
-        edges = np.cumsum([0, *map(len, rows)])
+        edges = np.cumsum([0, *map(len, rows)], dtype=np.int32)
         columns = np.fromiter((number for row in rows for number in row), np.int32, edges[-1])
-        present = sparse.csr_array((np.ones(len(columns)), columns, edges), (len(rows), len(numbers)))
+        present = sparse.csr_array((np.ones(len(columns), bool), columns, edges), (len(rows), len(numbers)))
         return cls(pd.Index(list(numbers), dtype=object), present)
 
 

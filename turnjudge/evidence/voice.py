@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 from scipy.linalg import cho_factor, cho_solve
 
 from turnjudge.arrays import Array, Number, require
@@ -95,40 +96,39 @@ class LinearVoice:
 
 
 class VoiceLearner:
-    """Fits KernelVoice to any subset of the rows of `values`."""
+    """Fits KernelVoice to any subset of the rows of `values`, whose columns are `names`. It reads only `features`."""
 
     penalties: Sequence[float] = (0.015, 0.04, 0.1, 0.25, 0.6, 1.5, 5.0)
     usual_penalty = 0.15
     hint_penalty = 1.5
 
-    def __init__(self, features: Sequence[str], values: np.ndarray) -> None:
+    def __init__(self, names: Sequence[str], values: np.ndarray, features: Sequence[str]) -> None:
         self.features, self.values = np.array(features), values
+        self.columns = pd.Index(names).get_indexer(features)
         self.sizes: Sequence[int] = list(dict.fromkeys(-(-len(features) // part) for part in (1, 4, 16, 64)))
 
     def basis(self, turns: np.ndarray, problem: list[Equations], size: int) -> "_Landmarks":
-        return _Landmarks(self.features, self.values, turns, problem, size)
+        return _Landmarks(self, turns, problem, size)
 
 
 class _Landmarks:
     """Turns described by their likeness to a sample of the training turns, in the `size` most relevant features."""
 
-    def __init__(
-        self, features: np.ndarray, values: np.ndarray, turns: np.ndarray, problem: list[Equations], size: int
-    ) -> None:
+    def __init__(self, learner: VoiceLearner, turns: np.ndarray, problem: list[Equations], size: int) -> None:
+        features, values, columns = learner.features, learner.values, learner.columns
         order = np.random.default_rng(0).permutation(len(turns))
-        scaling = Scaling.fit(features.tolist(), values[turns[order[:_MOST_SCALING_TURNS]]])
+        scaling = Scaling.fit(features.tolist(), values[turns[order[:_MOST_SCALING_TURNS]]].take(columns, 1))
         standard = np.empty((len(turns), len(features)), np.float32)
         for start in range(0, len(turns), _BLOCK):
-            standard[start : start + _BLOCK] = scaling.bounded(values[turns[start : start + _BLOCK]])
+            standard[start : start + _BLOCK] = scaling.bounded(values[turns[start : start + _BLOCK]].take(columns, 1))
         relevance = _relevance(standard, problem)
-        self.values, self.kept = values, np.sort(np.argsort(-relevance, kind="stable")[:size])
-        self.scaling = Scaling(
-            tuple(features[self.kept].tolist()), scaling.centre[self.kept], scaling.spread[self.kept]
-        )
-        self.standard = standard if size == len(features) else standard[:, self.kept]
+        kept = np.sort(np.argsort(-relevance, kind="stable")[:size])
+        self.values, self.columns = values, columns[kept]
+        self.scaling = Scaling(tuple(features[kept].tolist()), scaling.centre[kept], scaling.spread[kept])
+        self.standard = standard if size == len(features) else standard[:, kept]
         self.landmarks = self.standard[order[:LANDMARKS]].astype(float).round(2)
-        spread = np.sqrt((self.landmarks * relevance[self.kept]).var(axis=0).sum())
-        self.relevance = relevance[self.kept] / (spread + 1e-9)
+        spread = np.sqrt((self.landmarks * relevance[kept]).var(axis=0).sum())
+        self.relevance = relevance[kept] / (spread + 1e-9)
         self.points = self.landmarks * self.relevance
         self.prior = _likeness(self.points, self.points)  # the landmarks are a fair sample, so it also gives the mean
 
@@ -140,7 +140,7 @@ class _Landmarks:
         return np.column_stack([cho_solve(factor, moment, check_finite=False) for factor in factors])
 
     def scores(self, turns: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        values = self.values[np.ix_(turns, self.kept)]
+        values = self.values[np.ix_(turns, self.columns)]
         return _scores(self.scaling, self.relevance, self.landmarks, weights, values) - self._offset(weights)
 
     def model(self, weights: np.ndarray) -> KernelVoice:

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from turnjudge.choices import LearnFrom, Topology
 from turnjudge.errors import TurnjudgeError, log
@@ -44,9 +43,8 @@ def loso_eval(
     refuse_overwrite([Path(output) for output in (predictions, report) if output is not None], [table, ratings])
     if report is not None and Path(report).suffix.lower() not in (".html", ".htm"):
         raise TurnjudgeError(f"{report}: the report is a web page. Give a name that ends in .html.")
-    turns = open_table(table, ratings, columns)
     recipe = Recipe("combined", learn_from, topology, scale, cut, turn_scale, turn_cut, dissatisfied_share)
-    lesson = lesson_of(turns, recipe, name_of(table))
+    lesson = lesson_of(open_table(table, ratings, columns), recipe, name_of(table))
     for line in lesson.describe():
         log.info("%s", line)
     if folds is not None and folds < 2:
@@ -59,19 +57,17 @@ def loso_eval(
             lesson.grouped_by,
             folds,
         )
-    evaluation = cross_validate(lesson, turns, folds, jobs, by_turns=bool(lesson.truth.sampled.any()), with_paper=True)
+    evaluation = cross_validate(lesson, folds, jobs, by_turns=bool(lesson.truth.sampled.any()), with_paper=True)
     if predictions is not None:
         write_table(evaluation.predictions, predictions)
     if report is not None:
-        ranking = on_one_thread(ranking_over_folds, lesson, turns, evaluation.predictions["fold"].to_numpy())
+        ranking = on_one_thread(ranking_over_folds, lesson, evaluation.predictions["fold"].to_numpy())
         write_evaluation(evaluation, ranking, Path(report), facts=list(lesson.describe()))
     return evaluation
 
 
 def cross_validate(
-    lesson: Lesson, turns: pd.DataFrame, folds: int | None, jobs: int | None, *, by_turns: bool, with_paper: bool
+    lesson: Lesson, folds: int | None, jobs: int | None, *, by_turns: bool, with_paper: bool
 ) -> Evaluation:
     fold = lesson.known.folds(folds) if folds else np.asarray(lesson.known.group)
-    return evaluation_of(
-        lesson, predict_out_of_fold(lesson, fold, jobs, with_paper=with_paper), turns, by_turns=by_turns
-    )
+    return evaluation_of(lesson, predict_out_of_fold(lesson, fold, jobs, with_paper=with_paper), by_turns=by_turns)

@@ -7,7 +7,7 @@ from turnjudge.errors import TurnjudgeError, log
 from turnjudge.evidence.engelbrecht import EngelbrechtClassifier
 from turnjudge.jobs.inputs import DEFAULT_TABLE, open_table
 from turnjudge.model.lesson import Lesson, Recipe, lesson_of
-from turnjudge.tables.columns import feature_columns
+from turnjudge.model.observations import RELATIVE
 from turnjudge.tables.load import ColumnMap, Table, name_of
 
 
@@ -24,13 +24,11 @@ def rank(
     `direction` is the class that higher values speak for, and `kept` says whether the feature is among the 25 that
     recursive elimination keeps. Without turn labels, calls' mean features are set against their ratings.
     """
-    turns = open_table(table, ratings, columns)
-    features = _features(turns)
-    if not features:
-        raise TurnjudgeError(f"{name_of(table)}: has no features to rank. Make it with `turnjudge extract`.")
-    lesson = lesson_of(turns, Recipe(scale=scale, cut=cut), name_of(table))
+    lesson = lesson_of(open_table(table, ratings, columns), Recipe(scale=scale, cut=cut), name_of(table))
     for line in lesson.describe():
         log.info("%s", line)
+    if not (features := _features(lesson)):
+        raise TurnjudgeError(f"{name_of(table)}: has no features to rank. Make it with `turnjudge extract`.")
     values, labels, _ = _examples(lesson, features)
     fitted = EngelbrechtClassifier().fit(values, labels)
     weights = fitted.svm_weights_
@@ -47,9 +45,9 @@ def rank(
     return ranking
 
 
-def ranking_over_folds(lesson: Lesson, turns: pd.DataFrame, fold: np.ndarray) -> pd.DataFrame:
+def ranking_over_folds(lesson: Lesson, fold: np.ndarray) -> pd.DataFrame:
     """`rank`'s order and `weight`, with each feature's `low`, `high`, `best` and `worst` over the training folds."""
-    features = _features(turns)
+    features = _features(lesson)
     values, labels, rows = _examples(lesson, features)
     if not features or len(np.unique(labels)) < 2:
         return pd.DataFrame(columns=["feature"])
@@ -66,8 +64,8 @@ def ranking_over_folds(lesson: Lesson, turns: pd.DataFrame, fold: np.ndarray) ->
     return ranking.assign(rank=ranking.index + 1)
 
 
-def _features(turns: pd.DataFrame) -> list[str]:
-    return [name for name in feature_columns(turns) if turns[name].notna().any()]
+def _features(lesson: Lesson) -> list[str]:
+    return [name for name in lesson.seen.filled if not name.startswith(RELATIVE)]
 
 
 def _examples(lesson: Lesson, features: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import cast
 
 import numpy as np
-import pandas as pd
 
 from turnjudge.acoustics.catalogue import band_of, recorded, smallest_set
 from turnjudge.choices import (
@@ -27,7 +26,7 @@ from turnjudge.jobs.extract import extract
 from turnjudge.jobs.inputs import DEFAULT_TABLE, Place, is_audio, open_table
 from turnjudge.model.corrections import with_corrections
 from turnjudge.model.learning import fit_model
-from turnjudge.model.lesson import Recipe, lesson_of
+from turnjudge.model.lesson import Lesson, Recipe, lesson_of
 from turnjudge.model.model import Model
 from turnjudge.model.storage import save_model
 from turnjudge.tables.load import ColumnMap, Table, name_of
@@ -92,29 +91,30 @@ def train(
         table = open_table(source, ratings, columns)
     if corrections is not None:
         table = with_corrections(table, corrections)
-    model = _fit(table, how, name_of(source), jobs)
+    lesson, its_band, its_encoder = lesson_of(table, how, name_of(source)), band_of(table), recorded(table, "encoder")
+    del table  # the largest thing in memory, and fitting needs none of it
+    model = _fit(lesson, its_band, its_encoder, name_of(source), jobs)
     if output is not None:
         save_model(model, output)
     return model
 
 
-def _fit(table: pd.DataFrame, recipe: Recipe, source: str, jobs: int | None) -> Model:
-    lesson = lesson_of(table, recipe, source)
+def _fit(lesson: Lesson, band: str, encoder: str | None, source: str, jobs: int | None) -> Model:
     for line in lesson.describe():
         log.info("%s", line)
-    if (band := band_of(table)) not in ("telephone", "wide"):
+    if band not in ("telephone", "wide"):
         raise TurnjudgeError(
             f"{source}: `band` is '{band}'. It must be telephone or wide; rename a column of your own."
         )
     model, _ = on_one_thread(fit_model, lesson, np.arange(len(lesson.seen.rows)))
     by_turns = lesson.known.by_labels
-    quality = cross_validate(lesson, table, QUALITY_FOLDS, jobs, by_turns=by_turns, with_paper=False).quality()
+    quality = cross_validate(lesson, QUALITY_FOLDS, jobs, by_turns=by_turns, with_paper=False).quality()
     feature_set = smallest_set(model.features)
     return replace(
         model,
         band=cast(BandName, band) if feature_set else None,
         feature_set=feature_set,
-        encoder=(recorded(table, "encoder") or "") if feature_set == "neural" else "",
+        encoder=(encoder or "") if feature_set == "neural" else "",
         learnt_from=lesson.material(),
         quality=quality,
     )

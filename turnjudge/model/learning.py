@@ -55,8 +55,8 @@ def fit_model(lesson: Lesson, turns: np.ndarray) -> tuple[Model, dict[str, tuple
 def learners_of(seen: Observations) -> dict[str, Learner]:
     """A learner for each kind of evidence in the table."""
     learners: dict[str, Learner] = {}
-    if features := steady(_filled(seen)):
-        learners["voice"] = VoiceLearner(features, seen.columns(features))
+    if features := steady(seen.filled):
+        learners["voice"] = VoiceLearner(seen.features, seen.values, features)
     if len(seen.words.names):
         learners["words"] = LexiconLearner(seen.words, seen.call)
     if any(name.startswith((SAID, HEARD)) for name in seen.acts.names):
@@ -66,10 +66,6 @@ def learners_of(seen: Observations) -> dict[str, Learner]:
             "The table has no features, text, acts or times to learn from. Make it with `turnjudge extract`."
         )
     return learners
-
-
-def _filled(seen: Observations) -> list[str]:
-    return seen.features[~np.isnan(seen.values).all(axis=0)].tolist()
 
 
 def _sources(
@@ -97,7 +93,7 @@ def _sources(
 
 def paper_columns(seen: Observations) -> list[str]:
     """What Engelbrecht's recipe gets: the 64 features and the user's own, or else whatever the table has."""
-    filled = _filled(seen)
+    filled = seen.filled
     return [name for name in filled if name in paper.NAMES or name.startswith("x_")] or filled
 
 

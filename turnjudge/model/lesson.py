@@ -37,7 +37,10 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Lesson:
+    """It has all that learning and evaluation need, so that a large table can be let go."""
+
     seen: Observations
+    places: pd.DataFrame  # of the customer turns: call, and any of file, start and end
     truth: Supervision  # everything in the table: for scoring
     known: Supervision  # what the recipe may learn from
     groups: pd.Index
@@ -99,9 +102,7 @@ def _lesson(turns: pd.DataFrame, recipe: Recipe) -> Lesson:
     elif unlabelled.any() and recipe.learn_from != "calls":
         raise unknown_scale(rating, "rating")
     picked = ~np.isnan(correction) & np.isnan(label)
-    group, groups, grouped_by = _groups(
-        turns.iloc[seen.rows][turns.columns.intersection(["call", "speaker"])], seen.call
-    )
+    group, groups, grouped_by = _groups(turns.filter(["call", "speaker"]).iloc[seen.rows], seen.call)
     call_label = scale.labels(call_rating) if scale else np.full(len(label), np.nan)
     truth = Supervision(seen.call, group, np.where(picked, correction, label), picked, rating, call_rating, call_label)
     known = truth
@@ -109,7 +110,8 @@ def _lesson(turns: pd.DataFrame, recipe: Recipe) -> Lesson:
         known = replace(truth.without("rating"), label=correction, picked=~np.isnan(correction))
     elif recipe.learn_from == "turns":
         known = truth.without("call_rating", "call_label")
-    lesson = Lesson(seen, truth, known, groups, grouped_by, scale, turn_scale, recipe)
+    places = turns.filter(["call", "file", "start", "end"]).iloc[seen.rows].reset_index(drop=True)
+    lesson = Lesson(seen, places, truth, known, groups, grouped_by, scale, turn_scale, recipe)
     _check(lesson)
     return lesson
 

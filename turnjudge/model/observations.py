@@ -53,6 +53,11 @@ class Observations:
             causal,
         )
 
+    @property
+    def filled(self) -> list[str]:
+        """The features that any turn has a value of."""
+        return self.features[~np.isnan(self.values).all(axis=0)].tolist()
+
     def calls_of(self, turns: np.ndarray) -> np.ndarray:
         """A mask over the calls: those that have any of `turns`."""
         return np.bincount(self.call[turns], minlength=len(self.sequences.data.edges) - 1) > 0
