@@ -34,8 +34,9 @@ def test_a_cluster_that_loses_a_worker_and_then_its_scheduler(example, model, un
             workers = [servers.enter_context(serve("worker", address, *own)) for _ in range(2)]
             client.wait_for_workers(2, timeout=120)
             patch.setattr("turnjudge.batch.cluster.build", lambda: "0.0.0")
-            with pytest.raises(turnjudge.TurnjudgeError, match=r"A Dask worker has .* this is 0\.0\.0"):
-                score()
+            for _ in range(5):  # each closes its client while results still arrive, which must not block the next
+                with pytest.raises(turnjudge.TurnjudgeError, match=r"A Dask worker has .* this is 0\.0\.0"):
+                    score()
 
         run = threads.submit(score, output=example / "cluster")
         wait_until(lambda: stored(example / "cluster") >= 4 or run.done())

@@ -1,5 +1,6 @@
 """A Dask cluster as a pool of workers. Each of its threads supervises one worker process, as a local thread does."""
 
+import asyncio
 import time
 from concurrent.futures import Future
 from uuid import uuid4
@@ -24,6 +25,10 @@ def _on_worker(clients_build: str, task: bytes, patience: float, attempts: int) 
     return supervised(task, patience, attempts)
 
 
+async def _running_loop() -> asyncio.AbstractEventLoop:
+    return asyncio.get_running_loop()
+
+
 class Cluster:
     def __init__(self, address: str, patience: float) -> None:
         self._address, self._patience = address, patience
@@ -33,28 +38,26 @@ class Cluster:
             raise TurnjudgeError(
                 f"--scheduler {address}: cannot be reached ({error}). Give the address that `dask scheduler` prints."
             ) from None
+        self._loop = self._client.sync(_running_loop)
         self._threads, self._counted, self._staffed = -1, -float("inf"), time.monotonic()
-        self._held: set[distributed.Future] = set()  # Dask drops a task that nobody refers to
 
     def submit(self, task: bytes, patience: float, attempts: int) -> Future[Outcome]:
-        own: Future[Outcome] = Future()
-
-        def finish(remote: distributed.Future) -> None:
-            try:
-                own.set_result(remote.result())
-            except distributed.KilledWorker:
-                own.set_result(Outcome(None, ["its Dask workers died"]))
-            except BaseException as error:
-                own.set_exception(error if isinstance(error, TurnjudgeError) else self._broken(error))
-            self._held.discard(remote)
-
         try:
             remote = self._client.submit(_on_worker, build(), task, patience, attempts, key=f"turnjudge-{uuid4().hex}")
+            return asyncio.run_coroutine_threadsafe(self._outcome(remote), self._loop)
         except Exception as error:
             raise self._broken(error) from None
-        self._held.add(remote)
-        remote.add_done_callback(finish)
-        return own
+
+    async def _outcome(self, remote: distributed.Future) -> Outcome:
+        """Awaited on the client's own loop. A thread that waits for a result as the client closes waits for ever."""
+        try:
+            return await remote
+        except distributed.KilledWorker:
+            return Outcome(None, ["its Dask workers died"])
+        except TurnjudgeError:
+            raise
+        except (Exception, asyncio.CancelledError) as error:
+            raise self._broken(error) from None
 
     def room(self) -> int:
         if (now := time.monotonic()) - self._counted > _RECOUNT_SECONDS:
