@@ -2,8 +2,6 @@
 
 import shutil
 
-import numpy as np
-import pandas as pd
 import pytest
 import soundfile
 
@@ -14,17 +12,11 @@ from turnjudge.batch import run
 
 @pytest.fixture(scope="session")
 def example(tmp_path_factory):
-    """With the recordings as telephone WAV files, which decode much faster, and no crosstalk between the sides."""
+    """With the recordings as telephone WAV files, which decode much faster."""
     folder = turnjudge.write_example(tmp_path_factory.mktemp("example"))
-    for call, turns in pd.read_csv(folder / "bot-log.csv").groupby("call"):
-        (path,) = (folder / "calls").glob(f"{call}.*")
-        samples, rate = soundfile.read(path, dtype="float32", always_2d=True)
-        sides = np.zeros((len(samples), 2), np.float32)
-        for turn in turns.itertuples():
-            span = slice(round(turn.start * rate), round(turn.end * rate))
-            sides[span, int(turn.role == "agent")] = samples[span].mean(axis=1)
+    for path in sorted(folder.glob("calls/*")):
+        soundfile.write(path.with_suffix(".wav"), *soundfile.read(path), "ULAW")
         path.unlink()
-        soundfile.write(path.with_suffix(".wav"), sides, rate, "ULAW")
     return folder
 
 
