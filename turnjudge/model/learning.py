@@ -76,10 +76,8 @@ def _sources(
     for name, learner in learners_of(lesson.seen).items():
         choice = choose(learner, tuning, known)
         problem = lesson.known.take(turns).problems()[choice.problem]
-        basis, slope = (
-            learner.basis(turns, problem, choice.size),
-            known.link(np.nan_to_num(choice.held_out), share).slope,
-        )
+        basis = learner.basis(turns, problem, choice.size)
+        slope = known.link(np.nan_to_num(choice.held_out), share).slope
         weights = basis.solve(problem, [choice.penalty])[:, 0]
         fitted[name] = Fitted(basis, slope * weights, slope * choice.held_out, learner.hint_penalty)
     if not known.by_labels:
@@ -93,8 +91,7 @@ def _sources(
 
 def paper_columns(seen: Observations) -> list[str]:
     """What Engelbrecht's recipe gets: the 64 features and the user's own, or else whatever the table has."""
-    filled = seen.filled
-    return [name for name in filled if name in paper.NAMES or name.startswith("x_")] or filled
+    return [name for name in seen.filled if name in paper.NAMES or name.startswith("x_")] or seen.filled
 
 
 def fit_paper(seen: Observations, turns: np.ndarray, labels: np.ndarray) -> LinearVoice:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -53,7 +54,7 @@ class Observations:
             causal,
         )
 
-    @property
+    @cached_property
     def filled(self) -> list[str]:
         """The features that any turn has a value of."""
         return self.features[~np.isnan(self.values).all(axis=0)].tolist()
