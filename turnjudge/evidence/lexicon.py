@@ -9,11 +9,12 @@ import pandas as pd
 from scipy import sparse
 
 from turnjudge.arrays import Array, Number, require
-from turnjudge.evidence.supervision import Equations, call_means
+from turnjudge.evidence.supervision import Equations
 from turnjudge.evidence.terms import AHEAD, HEARD, PLACE, SAID, Terms
 
-FEWEST_CALLS = 3  # a rarer term is dropped: it teaches nothing, and may be someone's name
+FEWEST_USERS = 3  # callers or calls. A rarer term is dropped: it teaches nothing, and may be someone's name
 _FIELD_WEIGHTS = {SAID: 1.0, HEARD: 0.6, PLACE: 0.6, AHEAD: 0.7}
+_LENGTHS = np.array(list(_FIELD_WEIGHTS.values()))
 _KRYLOV_STEPS = 25
 _BLOCK = 4096  # turns weighted at once
 
@@ -40,6 +41,20 @@ class Lexicon:
     def _fields(self) -> np.ndarray:
         return _fields_of(self.terms)
 
+    @cached_property
+    def _field_means(self) -> np.ndarray:
+        """What each field added to the average training turn, as far as its terms' frequencies show that."""
+        frequency, fields = np.exp(1 - self.rarity), self._fields
+        count, energy = (np.bincount(fields, frequency * part, len(_LENGTHS)) for part in (1, self.rarity**2))
+        of_others = energy * (1 - 1 / count.clip(min=1))  # the squared length of the rest of a term's field
+        values = _LENGTHS[fields] * self.rarity / np.sqrt(self.rarity**2 + of_others[fields])
+        means = np.bincount(fields, frequency * values * self.weights, len(_LENGTHS))
+        return means + (self.offset - means.sum()) * count / max(count.sum(), 1e-9)
+
+    def values_in(self, field: str) -> list[str]:
+        """The words or acts that are known in a field."""
+        return [term.partition(":")[2] for term in self.terms if term.startswith(f"{field}:")]
+
     def contributions(self, terms: Terms) -> sparse.csr_array:
         """(turns, own terms): what each term adds to a turn's score."""
         own = self._index.get_indexer(terms.names)
@@ -50,21 +65,26 @@ class Lexicon:
         return weighted
 
     def scores(self, terms: Terms) -> np.ndarray:
-        """NaN for a turn with no known term."""
-        parts = self.contributions(terms)
-        return np.where(np.diff(parts.indptr) > 0, parts.sum(axis=1) - self.offset, np.nan)
+        """A field of which nothing is known counts as average. NaN for a turn with no known word or act."""
+        parts, fields = self.contributions(terms), _fields_of(terms.names)
+        in_field = np.eye(len(_LENGTHS), dtype=np.float32)[fields]
+        given = terms.present @ in_field > 0
+        known = terms.present @ (in_field * (self._index.get_indexer(terms.names) >= 0)[:, None]) > 0
+        scores = parts.sum(axis=1) + (given & ~known) @ self._field_means - self.offset
+        return np.where(known[:, _fields_of([SAID, HEARD])].any(axis=1), scores, np.nan)
 
 
 class LexiconLearner:
-    """Fits a Lexicon to any subset of the rows of `terms`."""
+    """Fits a Lexicon to any subset of the rows of `terms`. `user` numbers the caller or call of each."""
 
     penalties: Sequence[float] = (0.5, 1.3, 3.0, 7.0, 16.0, 40.0)
     sizes: Sequence[int] = (0,)  # all terms are kept
     usual_penalty = 3.0
     hint_penalty = 5.0
 
-    def __init__(self, terms: Terms, call: np.ndarray) -> None:
-        self.terms, self.call, self.fields = terms, call, _fields_of(terms.names)
+    def __init__(self, terms: Terms, user: np.ndarray) -> None:
+        self.terms, self.user, self.fields = terms, user, _fields_of(terms.names)
+        self.has_value = np.array([not name.endswith(":") for name in terms.names], bool)
 
     def basis(self, turns: np.ndarray, problem: list[Equations], size: int) -> "_Vocabulary":
         return _Vocabulary(self, turns)
@@ -75,8 +95,10 @@ class _Vocabulary:
 
     def __init__(self, learner: LexiconLearner, turns: np.ndarray) -> None:
         present = learner.terms.present[turns]
-        by_call = call_means(learner.call[turns]).astype(bool) @ present
-        self.kept = np.flatnonzero(np.bincount(by_call.indices, minlength=present.shape[1]) >= FEWEST_CALLS)
+        cells = np.array([learner.user[turns], np.arange(len(turns))], np.int32)
+        by_user = sparse.csr_array((np.ones(len(turns), bool), tuple(cells))) @ present
+        users = np.bincount(by_user.indices, minlength=present.shape[1])
+        self.kept = np.flatnonzero((users >= FEWEST_USERS) & learner.has_value)
         self.terms, self.fields, present = learner.terms, learner.fields[self.kept], present[:, self.kept]
         self.rarity = 1 + np.log(len(turns) / present.sum(axis=0))
         self.design = _weighted(present, self.rarity, self.fields)
@@ -102,13 +124,13 @@ def _fields_of(names: Sequence[str]) -> np.ndarray:
 
 def _weighted(present: sparse.csr_array, rarity: np.ndarray, fields: np.ndarray) -> sparse.csr_array:
     """Each field of each turn as a vector of its own fixed length."""
-    present, lengths = present.sorted_indices(), np.array(list(_FIELD_WEIGHTS.values()))
+    present = present.sorted_indices()
     values = rarity[present.indices]
     for first in range(0, present.shape[0], _BLOCK):
         edges = present.indptr[first : first + _BLOCK + 1]
         field, block = fields[present.indices[edges[0] : edges[-1]]], values[edges[0] : edges[-1]]
-        part = np.repeat(np.arange(len(edges) - 1), np.diff(edges)) * len(lengths) + field
-        block *= lengths[field] / np.sqrt(np.bincount(part, block**2))[part]
+        part = np.repeat(np.arange(len(edges) - 1), np.diff(edges)) * len(_LENGTHS) + field
+        block *= _LENGTHS[field] / np.sqrt(np.bincount(part, block**2))[part]
     return sparse.csr_array((values, present.indices, present.indptr), present.shape)
 
 

@@ -17,11 +17,15 @@ _TURNS_TO_CALLS = 0.8  # a score's correlation with turn labels, as a share of t
 _RECENCY = 1.0  # a call's last turn weighs this much more in its rating than its first
 
 
-def call_means(call: np.ndarray) -> sparse.csr_array:
-    """(calls, turns): averages the turns of each call, later turns weighing more. A call's turns are adjacent."""
+def call_means(call: np.ndarray, counted: np.ndarray | bool = True) -> sparse.csr_array:
+    """(calls, turns): averages the turns of each call, later turns weighing more. A call's turns are adjacent.
+
+    Turns that are not `counted` are left out, unless their call has no others.
+    """
     _, first, index, count = np.unique(call, return_index=True, return_inverse=True, return_counts=True)
     turn = np.arange(len(call))
     weight = 1 + _RECENCY * (turn - first[index]) / count[index]
+    weight *= counted | (np.bincount(index, weight * counted) == 0)[index]
     cells = np.array([index, turn], np.int32)  # wider indices would spread to every product, and double its size
     return sparse.csr_array((weight / np.bincount(index, weight)[index], tuple(cells)), (len(first), len(call)))
 

@@ -1,6 +1,6 @@
 """The terms that describe a customer turn and what led up to it: words in any script, and dialogue acts.
 
-A term is "field:value".
+A term is "field:value". One without a value says that its field is unknown.
 """
 
 import re
@@ -12,6 +12,8 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 from scipy import sparse
+
+from turnjudge.hmm.acts import NO_ACT, Acts
 
 SAID = "said"  # in the customer's turn
 HEARD = "heard"  # in the agent's turn just before
@@ -42,35 +44,38 @@ class Terms:
         return cls(pd.Index(list(numbers), dtype=object), present)
 
 
-def word_terms(text: list[str], customer: np.ndarray, prompt: np.ndarray) -> Terms:
-    """Words and word pairs of the `customer` rows, and of each one's `prompt` row (negative if it has none)."""
+def tokens_of(text: str) -> list[str]:
+    return _TOKEN.findall(_DIGITS.sub("0", unicodedata.normalize("NFKC", text).casefold()))
 
-    def grams(field: str, row: int) -> list[str]:
-        tokens = (
-            _TOKEN.findall(_DIGITS.sub("0", unicodedata.normalize("NFKC", text[row]).casefold())) if row >= 0 else []
-        )
+
+def word_terms(said: list[str], heard: list[str | None]) -> Terms:
+    """Words and word pairs of each customer turn, and of the agent's turn just before it (None if there is none)."""
+
+    def grams(field: str, text: str | None) -> list[str]:
+        tokens = [] if text is None else tokens_of(text) or [""]
         return [f"{field}:{gram}" for gram in (*tokens, *map(" ".join, pairwise(tokens)))]
 
-    return Terms.of(grams(SAID, own) + grams(HEARD, before) for own, before in zip(customer, prompt, strict=True))
+    return Terms.of(grams(SAID, own) + grams(HEARD, before) for own, before in zip(said, heard, strict=True))
 
 
-def act_terms(acts: list[list[str]], customer: np.ndarray, prompt: np.ndarray, call: np.ndarray, causal: bool) -> Terms:
-    """The acts of the same rows, and their place among the other exchanges of their `call`."""
+def act_terms(said: list[Acts], heard: list[Acts], call: np.ndarray, causal: bool) -> Terms:
+    """The acts of the same turns, and their place among the other exchanges of their `call`."""
     number = np.arange(len(call)) - np.searchsorted(call, call)
     count = np.bincount(call)[call]
-    heard = [acts[row] if row >= 0 else [] for row in prompt]
-    prompts = ["|".join(turn) for turn in heard]
+    prompts = [None if acts is None else "|".join(acts) for acts in heard]
 
     def terms(turn: int, place: int, tenth: int, is_first: bool, is_last: bool) -> list[str]:
-        found = [f"{SAID}:{act}" for act in acts[customer[turn]]] + [f"{HEARD}:{act}" for act in heard[turn]]
-        if not found:
+        own, before = said[turn], heard[turn]
+        known = [*(own or ()), *(before or ())]
+        if not known or (None in (own, before) and known == [NO_ACT]):
             return []
+        found = [f"{SAID}:{act}" for act in ([""] if own is None else own)]
+        found += [f"{HEARD}:{act}" for act in ([""] if before is None else before)]
         now, earlier, later = prompts[turn], "" if is_first else prompts[turn - 1], "" if is_last else prompts[turn + 1]
-        found += [f"{PLACE}:turn {place}", f"{PLACE}:after {earlier}", f"{PLACE}:{earlier} then {now}"]
-        if not causal:
-            found += [f"{AHEAD}:tenth {tenth}", f"{AHEAD}:{now} in tenth {tenth}"]
-            found += [f"{AHEAD}:before {later}", f"{AHEAD}:{now} then {later}"]
-        return found
+        past = [f"turn {place}", f"after {earlier}", f"{earlier} then {now}"]
+        ahead = [f"tenth {tenth}", f"{now} in tenth {tenth}", f"before {later}", f"{now} then {later}"]
+        found += [f"{PLACE}:{term}" for term in ([""] if None in (earlier, now) else past)]
+        return found + [f"{AHEAD}:{term}" for term in ([""] if causal or None in (now, later) else ahead)]
 
     columns = (np.digitize(number, _PLACES), 10 * number // count, number == 0, number == count - 1)
     return Terms.of(map(terms, range(len(call)), *(column.tolist() for column in columns)))

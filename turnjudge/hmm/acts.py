@@ -1,28 +1,63 @@
 """Laying a turn table out as sequences of symbols: its dialogue acts, or timing events where a call has none."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from turnjudge.hmm.speaker_hmm import AGENT, CUSTOMER, UNKNOWN, Sequences
-from turnjudge.turns.timing import timing_events
+from turnjudge.turns.timing import timing_events, waits
 
 NO_ACT = "(none)"  # an empty act in a call that has others
 PARTIES = ("customer", "agent")
 
 
-def acts_of(turns: pd.DataFrame) -> list[list[str]]:
-    """Each turn's symbols. The list is empty where nothing is known."""
+Acts = list[str] | None  # one turn's symbols: none where it simply opens its call, and None where they are unknown
+
+
+def symbol_of(party: str, act: str) -> str:
+    """What an act is matched by, whatever its letter case."""
+    return f"{party}:{act}".casefold()
+
+
+def split_acts(cell: str) -> list[str]:
+    return [act for part in cell.split("|") if (act := part.strip())] or [NO_ACT]
+
+
+def acts_of(turns: pd.DataFrame, vocabulary: Iterable[str] | None = None) -> list[Acts]:
+    """Each turn's acts or, in a call without any, its timing event.
+
+    A model's `vocabulary` of "party:act" gives them their spelling, and what is not in it is unknown.
+    """
     given = turns["act"].fillna("") if "act" in turns else pd.Series("", index=turns.index)
-    has_acts = (given != "").groupby(turns["call"], sort=False).transform("any")
-    events = given
-    if not has_acts.all():  # a call's first turn follows nothing, and may be a lone utterance
-        events = timing_events(turns).fillna("").where(turns["call"].duplicated(), "")
-    split = {cell: [act for part in cell.split("|") if (act := part.strip())] or [NO_ACT] for cell in given.unique()}
+    spellings = {name.casefold(): name.partition(":")[2] for name in vocabulary or ()}
+    exact = set(vocabulary or ())
+
+    def spelt(party: str, act: str) -> str | None:
+        if vocabulary is None:
+            return spellings.setdefault(symbol_of(party, act), act)
+        return act if f"{party}:{act}" in exact else spellings.get(symbol_of(party, act))
+
+    def symbols(cells: pd.Series) -> list[Acts]:
+        pairs = list(zip(turns["role"].tolist(), cells.tolist(), strict=True))
+        known = {
+            (party, cell): [name for act in split_acts(cell) if (name := spelt(party, act))] or None
+            for party, cell in dict.fromkeys(pairs)
+        }
+        return [known[pair] for pair in pairs]
+
+    acts = symbols(given)
+    is_real = pd.Series([own not in (None, [NO_ACT]) for own in acts], turns.index)
+    has_acts = is_real.groupby(turns["call"], sort=False).transform("any")
+    if has_acts.all():
+        return acts
+    events = timing_events(turns).where(waits(turns).notna())
+    timed = [own if known else None for own, known in zip(symbols(events.fillna("")), events.notna(), strict=True)]
+    opens = ~turns["call"].duplicated()  # a call's first turn follows nothing, and may be a lone utterance
     return [
-        split[cell] if known else [event] * bool(event)
-        for cell, known, event in zip(given.tolist(), has_acts.tolist(), events.tolist(), strict=True)
+        own if has else [] if is_first else event
+        for own, has, is_first, event in zip(acts, has_acts.tolist(), opens.tolist(), timed, strict=True)
     ]
 
 
@@ -35,8 +70,8 @@ class ActSequences:
     last: np.ndarray  # (T,) true at each turn's last position, where its evidence enters and its result is read
 
     @classmethod
-    def of(cls, acts: list[list[str]], call: np.ndarray, is_customer: np.ndarray) -> "ActSequences":
-        counts = np.array([len(turn) or 1 for turn in acts])
+    def of(cls, acts: list[Acts], call: np.ndarray, is_customer: np.ndarray) -> "ActSequences":
+        counts = np.array([len(turn) if turn else 1 for turn in acts])
         party = np.where(is_customer, CUSTOMER, AGENT)
         named = [
             f"{PARTIES[side]}:{act}" if act else None

@@ -28,6 +28,7 @@ from turnjudge.report.writer import ReportWriter
 from turnjudge.scores.fit import check_fit
 from turnjudge.scores.folder import Folder, Scores
 from turnjudge.scores.tables import score_calls, worst_first
+from turnjudge.scores.unknown import Unknown
 from turnjudge.tables.load import ColumnMap, Table, name_of
 from turnjudge.turns.plan import plan_calls
 
@@ -67,7 +68,7 @@ def score(
     else:
         plan, table = None, open_table(source, ratings, columns)
     check_fit(table, model, name_of(source))
-    judge = partial(_judge, model=model, causal=causal, private=private)
+    judge = partial(_judge, model=model, unknown=Unknown(model), causal=causal, private=private)
     with ExitStack() as stack:
         folder = None
         if output is not None:
@@ -97,9 +98,9 @@ def _settings(model: Model, engine: EngineName) -> Settings:
     )
 
 
-def _judge(part: pd.DataFrame, model: Model, causal: bool, private: bool) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _judge(part: pd.DataFrame, model: Model, unknown: Unknown, causal: bool, private: bool) -> tuple[pd.DataFrame, pd.DataFrame]:
     with threadpool_limits(1):
-        scored, calls = score_calls(part, model, causal=causal)
+        scored, calls = score_calls(part, model, unknown, causal=causal)
     return without_words(scored) if private else scored, calls
 
 

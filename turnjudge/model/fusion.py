@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.special import logit
@@ -13,6 +14,7 @@ from turnjudge.hmm.anchored import RatingHMM
 from turnjudge.model.observations import usual
 
 Evidence = Mapping[str, np.ndarray]  # log likelihood ratios of dissatisfaction by source; NaN where missing
+_RESERVE = 1e-9
 
 
 @dataclass(frozen=True)
@@ -24,8 +26,20 @@ class Weights:
 
     def own(self, evidence: Evidence, call: np.ndarray, causal: bool = False) -> np.ndarray:
         """Each turn's evidence in all."""
+        return self._weighed(self.sources, evidence, call, causal)
+
+    def of_the_rest(self, evidence: Evidence, call: np.ndarray, causal: bool) -> np.ndarray:
+        """The same for turns that lack a source. Each source is calibrated alone, so the rest are averaged.
+
+        Sources without weight only repeated the others, and step in when those are gone.
+        """
+        present = {name: ~np.isnan(evidence[name]) * (weight or _RESERVE) for name, weight in self.sources.items()}
+        total = np.sum(list(present.values()), axis=0).clip(min=_RESERVE)
+        return self._weighed({name: weight / total for name, weight in present.items()}, evidence, call, causal)
+
+    def _weighed(self, weights: Mapping[str, Any], evidence: Evidence, call: np.ndarray, causal: bool) -> np.ndarray:
         total = np.zeros(len(call))
-        for name, weight in self.sources.items():
+        for name, weight in weights.items():
             ratios = evidence[name]
             if name == "voice" and self.relative:
                 mean, trust = usual(ratios, call, causal)
@@ -40,11 +54,8 @@ class Fusion:
     hmm: RatingHMM
     link: Link
 
-    def logits(
-        self, evidence: Evidence, call: np.ndarray, acts: ActSequences, causal: bool = False
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Each customer turn's calibrated log odds of dissatisfaction, and its slot probabilities."""
-        own, prior = self.weights.own(evidence, call, causal), logit(self.hmm.prior)
-        in_context, slots = self.hmm.decode(acts, prior + self.weights.strength * own, causal=causal)
-        context = self.weights.context
-        return self.link.logits(context * in_context + (1 - context) * (prior + own)), slots
+    def in_context(self, own: np.ndarray, acts: ActSequences, causal: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        """From each customer turn's own evidence: its log odds of dissatisfaction before `link`, and its slots'."""
+        prior, context = logit(self.hmm.prior), self.weights.context
+        decoded, slots = self.hmm.decode(acts, prior + self.weights.strength * own, causal=causal)
+        return context * decoded + (1 - context) * (prior + own), slots

@@ -13,7 +13,6 @@ from turnjudge.evidence.crossfit import Learner, choose, inner_splits
 from turnjudge.evidence.hints import Fitted, with_hints
 from turnjudge.evidence.lexicon import LexiconLearner
 from turnjudge.evidence.supervision import Supervision
-from turnjudge.evidence.terms import HEARD, SAID
 from turnjudge.evidence.voice import LinearVoice, Scaling, VoiceLearner
 from turnjudge.model.lesson import Lesson
 from turnjudge.model.model import Model, RatingLine, Sources
@@ -52,14 +51,14 @@ def fit_model(lesson: Lesson, turns: np.ndarray) -> tuple[Model, dict[str, tuple
     return model, {name: thresholds(logits) for name, logits in held_out.items()}
 
 
-def learners_of(seen: Observations) -> dict[str, Learner]:
+def learners_of(seen: Observations, caller: np.ndarray) -> dict[str, Learner]:
     """A learner for each kind of evidence in the table."""
     learners: dict[str, Learner] = {}
     if features := steady(seen.filled):
         learners["voice"] = VoiceLearner(seen.features, seen.values, features)
-    if len(seen.words.names):
-        learners["words"] = LexiconLearner(seen.words, seen.call)
-    if any(name.startswith((SAID, HEARD)) for name in seen.acts.names):
+    if any(not name.endswith(":") for name in seen.words.names):
+        learners["words"] = LexiconLearner(seen.words, caller)
+    if len(seen.acts.names):
         learners["acts"] = LexiconLearner(seen.acts, seen.call)
     if not learners:
         raise TurnjudgeError(
@@ -73,7 +72,7 @@ def _sources(
 ) -> tuple[Sources, dict[str, np.ndarray]]:
     known = lesson.known.take(tuning)
     fitted = {}
-    for name, learner in learners_of(lesson.seen).items():
+    for name, learner in learners_of(lesson.seen, lesson.known.group).items():
         choice = choose(learner, tuning, known)
         problem = lesson.known.take(turns).problems()[choice.problem]
         basis = learner.basis(turns, problem, choice.size)

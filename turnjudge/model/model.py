@@ -1,6 +1,7 @@
 """A trained model, and its judgments of turns and calls."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Annotated
 
 import numpy as np
@@ -14,11 +15,16 @@ from turnjudge.evidence.calibration import Link
 from turnjudge.evidence.lexicon import Lexicon
 from turnjudge.evidence.ratings import Scale
 from turnjudge.evidence.supervision import call_means
+from turnjudge.evidence.terms import HEARD, SAID
+from turnjudge.hmm.acts import PARTIES
+from turnjudge.turns.timing import EVENTS
 from turnjudge.evidence.voice import KernelVoice, LinearVoice
-from turnjudge.model.fusion import Fusion
+from turnjudge.model.fusion import Evidence, Fusion
 from turnjudge.model.observations import RELATIVE, Observations
 
 FORMAT_VERSION = 1
+_CLEAR = 0.2  # log odds that a source without weight must give, to judge a turn alone
+_NEAR_ZERO = 1e-6
 
 
 @dataclass(frozen=True)
@@ -89,6 +95,8 @@ class Judgments:
     """One entry a customer turn, and one a call that has any."""
 
     sources: dict[str, np.ndarray]  # each source's probability; NaN without such evidence
+    known: np.ndarray  # whether anything that the model judges by is known of the turn
+    own: np.ndarray  # the log odds that the turn's own evidence gives
     p: np.ndarray
     dissatisfied: np.ndarray
     rating: np.ndarray
@@ -135,15 +143,56 @@ class Model:
     def dissatisfied_share(self) -> float:
         return self.fusion.hmm.prior
 
+    @cached_property
+    def vocabulary(self) -> tuple[str, ...]:
+        """The acts and timing events that the model knows, as "party:act"."""
+        acts = self.sources.acts
+        parties = zip(PARTIES, (SAID, HEARD), strict=True)
+        own = [f"{party}:{act}" for party, field in parties for act in acts.values_in(field)] if acts else []
+        return tuple(sorted({*own, *self.fusion.hmm.vocabulary}))
+
+    @property
+    def reads_timing(self) -> bool:
+        """Whether timing events stood in for acts in all its training calls."""
+        return all(name.partition(":")[2] in EVENTS for name in self.vocabulary)
+
     def judge(self, seen: Observations) -> Judgments:
-        logits = self.sources.logits(seen)
-        evidence = {name: values - logit(self.dissatisfied_share) for name, values in logits.items()}
-        fused, slots = self.fusion.logits(evidence, seen.call, seen.sequences, seen.causal)
-        p, means = expit(fused), call_means(seen.call)
-        call_p, rating = means @ p, self._turn_ratings(p, slots)
-        call_rating = self.call_ratings.of_calls(call_p) if self.call_ratings else means @ rating
-        sources = {name: expit(values) for name, values in logits.items()}
-        return Judgments(sources, p, p > self.threshold, rating, call_p, call_p > self.call_threshold, call_rating)
+        logits, prior, weights = self.sources.logits(seen), logit(self.dissatisfied_share), self.fusion.weights
+        evidence = {name: values - prior for name, values in logits.items()}
+        known, partial = self._coverage(evidence, seen)
+        own = weights.own(evidence, seen.call, seen.causal)
+        if partial.any():
+            own = np.where(partial, known * weights.of_the_rest(evidence, seen.call, seen.causal), own)
+        fused, slots = self.fusion.in_context(own, seen.sequences, seen.causal)
+        # The link and the threshold were fitted to all sources together. Where one is missing, the rest must speak
+        # for dissatisfaction by themselves.
+        shift = min(logit(np.clip(self.threshold, _NEAR_ZERO, 1)) - prior, 0)
+        p = expit(np.where(partial, fused + shift, self.fusion.link.logits(fused)))
+        means, rating = call_means(seen.call, known), self._turn_ratings(p, slots)
+        call_p = means @ p
+        return Judgments(
+            {name: expit(values) for name, values in logits.items()},
+            known,
+            prior + own,
+            p,
+            p > self.threshold,
+            rating,
+            call_p,
+            call_p > self.call_threshold,
+            self.call_ratings.of_calls(call_p) if self.call_ratings else means @ rating,
+        )
+
+    def _coverage(self, evidence: Evidence, seen: Observations) -> tuple[np.ndarray, np.ndarray]:
+        """Which turns can be judged, and which lack a source that has weight, or the agent's side of one."""
+        weights, (known, partial) = self.fusion.weights.sources, np.zeros((2, len(seen.call)), bool)
+        for name, ratios in evidence.items():
+            is_timing, missing = name == "acts" and self.reads_timing, np.isnan(ratios)
+            if weights[name]:
+                reads_agent = name != "voice" and bool(getattr(self.sources, name).values_in(HEARD))
+                partial |= missing & ~(is_timing & seen.opens) | (reads_agent & seen.lacks_agent)
+            if not is_timing or sum(weights.values()) == weights[name]:  # else timing is only a hint beside the others
+                known |= ~missing if weights[name] else np.abs(ratios) > _CLEAR
+        return known, partial
 
     def _turn_ratings(self, p: np.ndarray, slots: np.ndarray) -> np.ndarray:
         line, levels = self.turn_ratings or self.call_ratings, self.fusion.hmm.ratings

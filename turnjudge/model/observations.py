@@ -11,6 +11,7 @@ from turnjudge.acoustics.catalogue import LEVEL_FEATURES
 from turnjudge.evidence.terms import Terms, act_terms, word_terms
 from turnjudge.hmm.acts import ActSequences, acts_of
 from turnjudge.tables.columns import feature_columns
+from turnjudge.turns.timing import lacks_agent
 
 RELATIVE = "relative_"  # before a feature's name: its distance from the caller's usual
 _USUAL_AFTER = 2.0  # with this many other turns, their mean counts half as the caller's usual
@@ -27,30 +28,39 @@ class Observations:
     words: Terms
     acts: Terms
     sequences: ActSequences  # of both parties
+    opens: np.ndarray  # the turn opens a call without acts, so that it has no timing event
+    lacks_agent: np.ndarray  # the agent's side is missing before the turn
     causal: bool
 
     @classmethod
-    def of(cls, turns: pd.DataFrame, *, causal: bool = False) -> "Observations":
-        """`turns` has each call's rows together. With `causal`, nothing about a turn depends on later ones."""
+    def of(
+        cls, turns: pd.DataFrame, *, causal: bool = False, vocabulary: Sequence[str] | None = None
+    ) -> "Observations":
+        """`turns` has each call's rows together. With `causal`, nothing about a turn depends on later ones.
+
+        `vocabulary` has the acts of the model that will judge them.
+        """
         call, is_customer = pd.factorize(turns["call"])[0], (turns["role"] == "customer").to_numpy()
         rows = np.flatnonzero(is_customer)
-        prompt = np.where((rows > 0) & (call[rows - 1] == call[rows]) & ~is_customer[rows - 1], rows - 1, -1)
-        acts = acts_of(turns)
-        words = (
-            word_terms(turns["text"].fillna("").tolist(), rows, prompt)
-            if "text" in turns
-            else Terms.of([()] * len(rows))
-        )
-        features, values = _feature_values(turns, rows, call[rows], causal)
-        sequences = ActSequences.of(acts, call, is_customer)
+        answers = ((rows > 0) & (call[rows - 1] == call[rows]) & ~is_customer[rows - 1]).tolist()
+        unknown = lacks_agent(turns).to_numpy()[rows].tolist()
+
+        def exchanges(values: list, if_none: object, if_unknown: object) -> tuple[list, list]:
+            before = zip(rows.tolist(), answers, unknown, strict=True)
+            heard = [values[row - 1] if has else if_unknown if lacks else if_none for row, has, lacks in before]
+            return [values[row] for row in rows.tolist()], heard
+
+        acts = acts_of(turns, vocabulary)
+        text = turns["text"].fillna("").tolist() if "text" in turns else None
         return cls(
             rows,
             call[rows],
-            features,
-            values,
-            words,
-            act_terms(acts, rows, prompt, call[rows], causal),
-            sequences,
+            *_feature_values(turns, rows, call[rows], causal),
+            word_terms(*exchanges(text, None, "")) if text else Terms.of([()] * len(rows)),
+            act_terms(*exchanges(acts, [], None), call[rows], causal),
+            ActSequences.of(acts, call, is_customer),
+            np.array([acts[row] == [] for row in rows.tolist()], bool),
+            np.array(unknown, bool),
             causal,
         )
 
@@ -70,6 +80,8 @@ class Observations:
             rows=self.rows[turns],
             call=np.unique(self.call[turns], return_inverse=True)[1],
             values=self.values[turns],
+            opens=self.opens[turns],
+            lacks_agent=self.lacks_agent[turns],
             words=replace(self.words, present=self.words.present[turns]),
             acts=replace(self.acts, present=self.acts.present[turns]),
             sequences=self.sequences.take(self.calls_of(turns)),

@@ -99,9 +99,8 @@ class FusionTuner:
         logits = logit(self.share) + self._weights(setting).own(self.evidence, self.call)
         for train, train_acts, held, held_acts in self._splits if setting.context else ():
             evidence = {name: ratios[held] for name, ratios in self.evidence.items()}
-            logits[held] = self._train(setting, topology, train, train_acts).logits(
-                evidence, self.call[held], held_acts
-            )[0]
+            fusion = self._train(setting, topology, train, train_acts)
+            logits[held] = fusion.in_context(fusion.weights.own(evidence, self.call[held]), held_acts)[0]
         return logits
 
     def _train(self, setting: _Setting, topology: Topology, calls: np.ndarray, acts: ActSequences) -> Fusion:

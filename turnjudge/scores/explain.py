@@ -31,18 +31,17 @@ Piece = tuple[float, str]  # log odds, and what to call them
 def explain(model: Model, seen: Observations, judged: Judgments) -> list[str]:
     """For each customer turn, its pieces joined by semicolons; empty unless it is judged dissatisfied."""
     flagged = np.flatnonzero(judged.dissatisfied)
-    weights, prior = model.fusion.weights.sources, logit(model.dissatisfied_share)
-    gain = {name: weight * model.sources.links[name].slope for name, weight in weights.items()}
+    gain = {name: weight * model.sources.links[name].slope for name, weight in model.fusion.weights.sources.items()}
     found = [_voice(model, seen, flagged, gain["voice"])] if gain.get("voice") else []
+    lacking = np.all([np.isnan(p[flagged]) for name, p in judged.sources.items() if gain[name]], axis=0)
     for name, lexicon, terms in (("words", model.sources.words, seen.words), ("acts", model.sources.acts, seen.acts)):
-        if lexicon and gain[name]:
-            found.append(_terms(name, lexicon, Terms(terms.names, terms.present[flagged]), gain[name]))
-    logits = {name: logit(p.clip(1e-9, 1 - 1e-9)) - prior for name, p in judged.sources.items()}
-    own = model.fusion.weights.own(logits, seen.call, seen.causal)
+        if lexicon:
+            weight = np.where(np.isnan(judged.sources[name][flagged]), 0, gain[name] or lacking)
+            found.append(_terms(name, lexicon, Terms(terms.names, terms.present[flagged]), weight))
     texts = [""] * len(seen.call)
     for turn, *sources in zip(flagged, *found, strict=True):
         pieces = [piece for source in sources for piece in source if piece[0] > 0]
-        if prior + own[turn] < logit(model.threshold) or not pieces:  # it would not be flagged on its own
+        if judged.own[turn] < logit(model.threshold) or not pieces:  # it would not be flagged on its own
             pieces.append((np.inf, _CONTEXT))
         texts[turn] = "; ".join(text for _, text in sorted(pieces, reverse=True)[:MOST_PIECES])
     return texts
@@ -94,10 +93,10 @@ def _phrase(topic: Topic, from_own: float, from_all: float) -> str:
     return topic.otherwise.format()
 
 
-def _terms(source: str, lexicon: Lexicon, terms: Terms, gain: float) -> Iterator[list[Piece]]:
+def _terms(source: str, lexicon: Lexicon, terms: Terms, gains: np.ndarray) -> Iterator[list[Piece]]:
     """For each field, all its weight under the name of its weightiest term."""
     parts = lexicon.contributions(terms)
-    for first, last in zip(parts.indptr, parts.indptr[1:], strict=False):
+    for first, last, gain in zip(parts.indptr, parts.indptr[1:], gains, strict=False):
         totals: dict[str, Piece] = {}
         for weight, number in sorted(zip(parts.data[first:last].tolist(), parts.indices[first:last], strict=True)):
             field, _, term = lexicon.terms[number].partition(":")

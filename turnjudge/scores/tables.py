@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 
 from turnjudge.acoustics.catalogue import is_acoustic
-from turnjudge.acoustics.measure import OK, SILENT
+from turnjudge.acoustics.measure import OK
 from turnjudge.model.model import Judgments, Model
 from turnjudge.model.observations import Observations
 from turnjudge.scores.explain import explain
 from turnjudge.scores.fit import with_model_features
+from turnjudge.scores.unknown import Unknown
 from turnjudge.turns.timing import talk_figures, timeline
 
 FAILED, NO_EVIDENCE = "failed", "no evidence"
@@ -16,13 +17,15 @@ _RESULTS = ["p_voice", "p_dissatisfied", "judgment", "predicted_rating", "eviden
 _DECIMALS = 6
 
 
-def score_calls(turns: pd.DataFrame, model: Model, *, causal: bool) -> tuple[pd.DataFrame, pd.DataFrame]:
+def score_calls(turns: pd.DataFrame, model: Model, unknown: Unknown, *, causal: bool) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Both tables for some whole calls. Agents' rows are kept and get no scores."""
-    seen = Observations.of(with_model_features(turns, model), causal=causal)
+    readable = unknown.without_foreign_text(with_model_features(turns, model), causal)
+    seen = Observations.of(readable, causal=causal, vocabulary=model.vocabulary)
     results = pd.DataFrame(index=turns.index, columns=_RESULTS, dtype=float)
     of_calls = pd.DataFrame(columns=["predicted_call_rating", "p_dissatisfied"], dtype=float)
     if len(seen.rows):
         judged = model.judge(seen)
+        unknown.count(turns, judged, seen.opens)
         results = _turn_results(turns, model, seen, judged).reindex(turns.index)
         figures = {"predicted_call_rating": judged.call_rating, "p_dissatisfied": judged.call_p}
         of_calls = pd.DataFrame(figures, turns["call"].iloc[seen.rows].unique())
@@ -44,10 +47,7 @@ def _turn_results(turns: pd.DataFrame, model: Model, seen: Observations, judged:
         },
         rows,
     ).astype({"evidence": "str"})
-    # A turn of which nothing at all is known gets no judgment. The timing of a silent turn is not the customer's.
-    known = {name: ~np.isnan(p) for name, p in judged.sources.items()}
-    silent = status.isin([SILENT, "not measured"]).to_numpy()
-    told = known.get("voice", False) | known.get("words", False) | (known.get("acts", False) & ~silent)
+    told = judged.known
     status = status.where(told | (status != OK), NO_EVIDENCE)
     return results[told].round(_DECIMALS).reindex(rows).assign(status=status)
 

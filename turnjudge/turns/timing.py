@@ -7,6 +7,8 @@ LONG_WAIT = 2.0  # seconds
 INTERRUPTION = 0.2  # seconds before the other's turn ends
 SHORT_TURN = 0.6
 LONG_TURN = 10.0
+EVENTS = ("long wait", "interruption", "short turn", "long turn", "ordinary turn")
+_LONGEST_MONOLOGUE = 2  # turns of the customer, after which the agent's side counts as missing from the recording
 
 
 def timeline(turns: pd.DataFrame) -> pd.DataFrame:
@@ -23,9 +25,20 @@ def timeline(turns: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({"start": times["start"] + offset, "end": times["end"] + offset, "aligned": aligned})
 
 
+def lacks_agent(turns: pd.DataFrame) -> pd.Series:
+    """The customer's turns that do not open their call, and before which no agent has been heard lately.
+
+    The agent's side may be dead or left out there, so neither the wait nor what the customer answers is known.
+    """
+    is_customer, calls = turns["role"] == "customer", turns["call"]
+    place = calls.groupby(calls, sort=False).cumcount()
+    since = place - place.mask(is_customer).groupby(calls, sort=False).ffill()
+    return is_customer & (place > 0) & ~(since <= _LONGEST_MONOLOGUE)
+
+
 def waits(turns: pd.DataFrame) -> pd.Series:
     """Seconds from the end of all earlier speech to each turn's start: negative on overlap, NaN if unknown."""
-    return _waits(timeline(turns), turns["call"])
+    return _waits(timeline(turns), turns["call"]).mask(lacks_agent(turns))
 
 
 def _waits(times: pd.DataFrame, calls: pd.Series) -> pd.Series:
@@ -36,17 +49,12 @@ def _waits(times: pd.DataFrame, calls: pd.Series) -> pd.Series:
 
 
 def timing_events(turns: pd.DataFrame) -> pd.Series:
-    """One symbol a turn, which stands in for a dialogue act. Missing where the turn has no times."""
+    """One symbol a turn, which stands in for a dialogue act. Missing where the times do not show it."""
     times = timeline(turns)
-    wait, length = _waits(times, turns["call"]), times["end"] - times["start"]
-    events = {
-        "long wait": wait >= LONG_WAIT,
-        "interruption": (wait <= -INTERRUPTION) & (length >= SHORT_TURN),  # a short "yes" interrupts nobody
-        "short turn": length < SHORT_TURN,
-        "long turn": length > LONG_TURN,
-        "ordinary turn": length.notna(),
-    }
-    symbols = np.select(list(events.values()), list(events), "")
+    wait, length = waits(turns), times["end"] - times["start"]
+    interrupts = (wait <= -INTERRUPTION) & (length >= SHORT_TURN)  # a short "yes" interrupts nobody
+    tests = [wait >= LONG_WAIT, interrupts, length < SHORT_TURN, length > LONG_TURN, wait.notna()]
+    symbols = np.select(tests, EVENTS, "")
     return pd.Series(symbols, index=turns.index, dtype="str").replace("", None)
 
 
@@ -54,7 +62,8 @@ def talk_figures(turns: pd.DataFrame) -> pd.DataFrame:
     """Per call: seconds of talk by each party, of silence and of overlap, and the count of interruptions."""
     times, calls = timeline(turns), turns["call"]
     wait, length = _waits(times, calls), times["end"] - times["start"]
-    known = pd.Series(np.where(times["aligned"], 0.0, np.nan), index=turns.index)
+    has_both = turns["role"].groupby(calls, sort=False).transform("nunique") > 1
+    known = pd.Series(np.where(times["aligned"] & has_both, 0.0, np.nan), index=turns.index)
     figures = {
         "customer_talk": length.where(turns["role"] == "customer"),
         "agent_talk": length.where(turns["role"] == "agent"),
