@@ -23,6 +23,7 @@ from turnjudge.batch.run import PART_TURNS
 from turnjudge.recordings.decode import decode
 from turnjudge.report.writer import ReportWriter
 from turnjudge.scores.tables import score_calls, worst_first
+from turnjudge.scores.unknown import Unknown
 from turnjudge.tables.columns import feature_columns
 
 AUDIO_CALLS, AUDIO_SECONDS = 200, 55
@@ -43,7 +44,7 @@ def scored_parts(demo: pd.DataFrame, model: turnjudge.Model, count: int) -> Part
             speaker=[f"caller-{one // 2}" for one in number],
             date=(np.datetime64("2026-01-01") + number % 90).astype(str),
         )
-        parts.append(score_calls(part, model, causal=False))
+        parts.append(score_calls(part, model, Unknown(model), causal=False))
     return parts
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from turnjudge.errors import TurnjudgeError
 
 _SCRATCH = re.compile(r"^(?:\.part-\d+-)+")
+_HEAD = 2**20  # bytes
 _URL = re.compile(r"[a-z][a-z0-9+]+:/")  # a Path keeps one slash of the two
 
 
@@ -54,6 +55,17 @@ def refuse_overwrite(outputs: Iterable[Path], inputs: Iterable[object]) -> None:
     for source in inputs if taken else ():
         if isinstance(source, str | os.PathLike) and (output := taken.get(_identity(source) or (0, 0))):
             raise TurnjudgeError(f"{output}: is an input and would be overwritten. Choose another place with -o.")
+
+
+def refuse_foreign(path: Path, ours: str) -> None:
+    """The user did not name this file, so it is replaced only if its beginning matches `ours`."""
+    if path.is_file():
+        with path.open("rb") as file:
+            head = file.read(_HEAD).decode(errors="replace")
+        if head and not re.match(ours, head):
+            raise TurnjudgeError(
+                f"{path}: was not written by turnjudge, or has been changed. Move it, or choose another place with -o."
+            )
 
 
 def _identity(path: str | os.PathLike[str]) -> tuple[int, int] | None:

@@ -53,7 +53,7 @@ def test_new_changed_and_deleted_recordings(score, few, example, out, measured, 
     state, content = (few / "call-02.wav").stat(), (few / "call-02.wav").read_bytes()
     (few / "call-02.wav").write_bytes(content[:-64_000] + b"\xff" * 64_000)  # redacted, with its size and time kept
     os.utime(few / "call-02.wav", ns=(state.st_atime_ns, state.st_mtime_ns))
-    score()
+    score(forget_missing=True)
     assert measured() == ["call-02", "call-04"] and stored(out) == 3
     score(output=tmp_path / "fresh")
     assert tables(out) == tables(tmp_path / "fresh")

@@ -20,7 +20,7 @@ def one_a_turn(target):
 
 
 def terms_of(*texts):
-    return word_terms(list(texts), np.arange(len(texts)), np.full(len(texts), -1))
+    return word_terms(list(texts), [None] * len(texts))
 
 
 def test_the_voice_model_is_kernel_ridge_regression_with_an_intercept():
@@ -61,7 +61,7 @@ def test_rare_words_and_numbers_stay_out_of_a_model():
     [("Straße, NEIN!", {"strasse", "nein", "!"}), ("不对", {"不", "对"}), ("नहीं जी", {"नहीं", "जी"}), ("", set())],
 )
 def test_words_are_found_in_any_script(text, tokens):
-    assert {name.removeprefix("said:") for name in terms_of(text).names if " " not in name} == tokens
+    assert {name.removeprefix("said:") for name in terms_of(text).names if " " not in name} - {""} == tokens
 
 
 def test_a_link_is_logistic_regression():

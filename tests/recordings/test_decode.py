@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from tests.recordings.synthetic import RATE, buzz, encode, save
 from turnjudge.errors import TurnjudgeError
+from turnjudge.recordings.decode import decode
 from turnjudge.recordings.recording import Recording
 from turnjudge.turns.finding import find_turns
 
@@ -89,8 +90,10 @@ def test_sample_files_have_their_lengths(shared):
     expected = {"M1F1": (2, 2.94), "addf8": (1, 3.0), "apple": (1, 1.0), "ffmpeg": (2, 0.63), "stereo": (2, 1.0)}
     for path in (shared / "formats/audio").iterdir():
         channels, seconds = expected[path.stem.split("-")[0]]
-        tracks = samples_of(path)
-        assert (len(tracks), len(tracks[0]) / RATE) == (channels, pytest.approx(seconds, abs=0.05)), path
+        with decode(path) as stream:
+            assert (stream.channels, len(samples_of(path)[0]) / RATE) == (channels, pytest.approx(seconds, abs=0.05)), (
+                path
+            )
 
 
 @pytest.mark.parametrize("rate", [6000, 11025, 44100])
@@ -199,3 +202,20 @@ def test_damaged_header_gives_samples_or_a_message(seeds, name, changes):
     path.write_bytes(data)
     with suppress(TurnjudgeError):
         assert np.isfinite(samples_of(path)[0]).all()
+
+
+def test_gaps_in_ogg_keep_later_speech_in_its_place(tmp_path):
+    soundfile.write(tmp_path / "whole.ogg", buzz([(4, 5)], 6), RATE, "OPUS")
+    with av.open(tmp_path / "whole.ogg") as whole, av.open(tmp_path / "gaps.ogg", "w") as gaps:
+        stream = gaps.add_stream_from_template(whole.streams.audio[0])
+        for packet in whole.demux():
+            if packet.size and not 1 < packet.pts * packet.time_base < 3.5:
+                packet.stream = stream
+                gaps.mux(packet)
+    assert loud_span(*samples_of(tmp_path / "gaps.ogg")) == pytest.approx((4, 5), abs=0.05)
+
+
+def test_a_raw_file_is_refused_with_the_cure(tmp_path):
+    (tmp_path / "a.raw").write_bytes(bytes(1000))
+    with pytest.raises(TurnjudgeError, match="does not state its rate and channels"):
+        samples_of(tmp_path / "a.raw")

@@ -72,7 +72,7 @@ def test_acts_that_do_nothing_are_not_blamed():
     ],
 )
 def test_kinds_of_columns(values, kind, shown):
-    (column,) = page_columns(pd.DataFrame({"own": values}), private=False)
+    (column,) = page_columns(pd.DataFrame({"own": values}))
     assert (column["kind"], column["values"]) == (kind, shown)
     assert [code < 0 for code in column["codes"]] == [value is None for value in values]
 

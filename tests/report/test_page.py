@@ -248,7 +248,7 @@ def test_failed_calls_and_a_model_at_chance_are_shown(visit, model, scored, tmp_
     calls = pd.concat([scores.calls, pd.DataFrame({"call": ["lost"], "status": "failed"})], ignore_index=True)
     with ReportWriter(tmp_path, poor, private=False, audio_mb=0) as report:
         report.add(scores.turns)
-        report.finish(calls, pd.DataFrame({"call": ["lost"], "problem": ["lost.wav: is empty"]}))
+        report.finish(calls, pd.DataFrame({"call": ["lost"], "file": "lost.wav", "problem": ["lost.wav: is empty"]}))
     page = visit(tmp_path)
     expect(page.locator(".warning")).to_contain_text("no better than chance")
     expect(page.locator(".figures")).to_contain_text("Scored60Failed1")

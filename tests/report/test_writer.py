@@ -15,6 +15,7 @@ from turnjudge.recordings.discover import list_files
 from turnjudge.recordings.suffixes import REPORT_FOLDER
 from turnjudge.report.writer import ReportWriter
 from turnjudge.scores.tables import score_calls
+from turnjudge.scores.unknown import Unknown
 
 
 @pytest.fixture
@@ -82,10 +83,12 @@ def test_both_channels_are_heard_on_the_same_clock_at_any_rate(model, out, tmp_p
 def test_a_recording_behind_a_url_is_copied(model, out, tmp_path):
     pytest.importorskip("fsspec", reason="needs fsspec")
     write_tones(tmp_path / "far.wav", [0])
-    turns, calls = score_calls(call_table(1).assign(file=(tmp_path / "far.wav").as_uri()), model, causal=False)
+    turns, calls = score_calls(
+        call_table(1).assign(file=(tmp_path / "far.wav").as_uri()), model, Unknown(model), causal=False
+    )
     with ReportWriter(out, model, private=False) as report:
         report.add(turns)
-        report.finish(calls, pd.DataFrame(columns=["call", "problem"]))
+        report.finish(calls, pd.DataFrame(columns=["call", "file", "problem"]))
     assert heard_pitch(audio_of(out)["call-000"], 0) == pytest.approx(pitch_of(1), abs=10)
 
 
@@ -103,7 +106,7 @@ def test_private_takes_out_audio_and_words_that_an_earlier_run_left(model, few, 
     turnjudge.score(few, model, output=out)
     assert all(word in b"".join(contents(out / REPORT_FOLDER).values()) for word in words)
     assert b"remark number" in (out / "report.html").read_bytes()
-    turnjudge.score(few, model, output=out, private=True)
+    turnjudge.score(few, model, output=out, private=True, keep="Bot,day")
     assert not copies(out)
     assert not [word for word in words if word in b"".join(contents(out).values())]
     assert [column["name"] for column in page_data(out)["columns"]] == ["call_rating", "bot", "day"]
@@ -130,10 +133,12 @@ def test_a_page_that_we_did_not_write_is_not_replaced(model, few, out):
 def test_the_earlier_report_stays_whole_until_the_new_one_is(model, few, out, tmp_path):
     turnjudge.score(few, model, output=out)
     before = contents(out)
-    turns, calls = score_calls(with_audio(call_table(2, seed=5), tmp_path / "other"), model, causal=False)
+    turns, calls = score_calls(
+        with_audio(call_table(2, seed=5), tmp_path / "other"), model, Unknown(model), causal=False
+    )
     with pytest.raises(KeyboardInterrupt), ReportWriter(out, model, private=False) as report:
         report.add(turns)
-        report.finish(calls, pd.DataFrame(columns=["call", "problem"]))
+        report.finish(calls, pd.DataFrame(columns=["call", "file", "problem"]))
         assert before.items() < contents(out).items()  # what a kill at this moment would leave
         raise KeyboardInterrupt
     assert contents(out) == before
@@ -145,13 +150,13 @@ def test_the_copies_are_never_taken_for_recordings(model, few, out, tmp_path):
 
 
 def test_the_size_of_parts_does_not_change_what_is_shown(model, table, tmp_path):
-    turns, calls = score_calls(table, model, causal=False)
+    turns, calls = score_calls(table, model, Unknown(model), causal=False)
     turns = turns.assign(late=np.where(turns.index == len(turns) - 1, "b", "a"))  # varies in the last call alone
     for size in (600, 170):
         with ReportWriter(tmp_path / str(size), model, private=False, audio_mb=0) as report:
             for first in range(0, 600, size):
                 report.add(turns.iloc[first : first + size])
-            report.finish(calls, pd.DataFrame(columns=["call", "problem"]))
+            report.finish(calls, pd.DataFrame(columns=["call", "file", "problem"]))
     whole, pieces = page_data(tmp_path / "600"), page_data(tmp_path / "170")
     assert len(pieces["folder"]["parts"]) == 4
     assert "late" not in [column["name"] for column in pieces["columns"]]

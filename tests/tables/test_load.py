@@ -12,7 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from turnjudge.errors import TurnjudgeError
-from turnjudge.tables.load import load_ratings, load_turns
+from turnjudge.tables.load import load_turns
+from turnjudge.tables.options import ReadOptions
+from turnjudge.tables.ratings import load_ratings, match_ratings
 
 CLEAN = """call,start,end,role,text,rating
 007,0.5,2.25,customer,"Café, ça va",4
@@ -96,7 +98,7 @@ def test_numbers_as_ids_keep_their_digits(tmp_path):
     ids.to_parquet(tmp_path / "t.parquet")
     ids.to_json(tmp_path / "t.jsonl", lines=True, orient="records")
     for table in (ids, tmp_path / "t.parquet", tmp_path / "t.jsonl"):
-        assert load_turns(table).iloc[0].tolist() == ["123456789012345678", "123456789012345679", "customer"]
+        assert load_turns(table).iloc[0].tolist() == ["123456789012345678", "123456789012345679"]
     assert load_turns(pd.DataFrame({"speaker": [12.0, np.nan], "start": 0}))["speaker"][0] == "12"
 
 
@@ -124,10 +126,6 @@ def test_a_given_frame_is_left_alone():
     before = frame.copy()
     assert load_turns(frame)["start"][0] == 1.5
     pd.testing.assert_frame_equal(frame, before)
-
-
-def test_agents_named_as_speakers_are_not_customers(tmp_path):
-    assert load_turns(saved(tmp_path, "call,speaker\na,Agent 2\na,Ann\n"))["role"].tolist() == ["agent", "customer"]
 
 
 @pytest.mark.parametrize("numbers", ["0\n1", "1\n2", "A\nB", "L\nRight"])
@@ -179,9 +177,9 @@ def test_file_of_another_format(tmp_path, name):
         load_turns(saved(tmp_path, CLEAN, name))
 
 
-@pytest.mark.parametrize("limit", ["read.LARGEST_TABLE_BYTES", "cells.MOST_TABLE_CELLS", "cells.MOST_TABLE_COLUMNS"])
+@pytest.mark.parametrize("limit", ["LARGEST_TABLE_BYTES", "MOST_TABLE_CELLS", "MOST_TABLE_COLUMNS", "MOST_TABLE_ROWS"])
 def test_limits(tmp_path, monkeypatch, limit):
-    monkeypatch.setattr(f"turnjudge.tables.{limit}", 5)
+    monkeypatch.setattr(f"turnjudge.tables.size.{limit}", 1)
     with pytest.raises(TurnjudgeError, match="the limit of"):
         load_turns(saved(tmp_path, CLEAN))
 
@@ -190,21 +188,21 @@ def test_survey_export(tmp_path, caplog):
     text = (
         "Filename,CSAT (1-5),Channel,Duration,Team\na.wav,4/5,phone,3:10,x\nb.wav,,phone,,y\n,3,,,\nc,1,,,\nc,2,,,z\n"
     )
-    ratings = load_ratings(saved(tmp_path, text))
+    ratings = match_ratings(load_ratings(saved(tmp_path, text)), dict.fromkeys("abc")).reset_index()
     assert list(ratings) == ["call", "call_rating", "sheet_channel", "sheet_duration", "Team"]
     assert ratings["call_rating"].fillna(0).tolist() == [4, 0, 1.5]
     assert "rated twice and get their mean rating: c" in caplog.text
-    assert "without a call id are passed over: 4" in caplog.text
+    assert "1 rows have no call id, and are passed over: 4" in caplog.text
 
 
 def test_qualtrics_header_rows(tmp_path):
     text = 'Ref,Q3\nYour reference,How did we do?\n"{""ImportId"":""a""}","{""ImportId"":""b""}"\n007,5\n'
-    ratings = load_ratings(saved(tmp_path, text), columns={"call": "ref", "call_rating": "Q3"})
+    ratings = load_ratings(saved(tmp_path, text), ReadOptions({"call": "ref", "call_rating": "Q3"}))
     assert ratings.to_dict("list") == {"call": ["007"], "call_rating": [5]}
 
 
 def test_mapping_goes_before_a_header_of_our_own_name(tmp_path):
-    ratings = load_ratings(saved(tmp_path, "call,call_rating,Q3\na,1,5\n"), columns={"call_rating": "Q3"})
+    ratings = load_ratings(saved(tmp_path, "call,call_rating,Q3\na,1,5\n"), ReadOptions({"call_rating": "Q3"}))
     assert ratings["call_rating"].tolist() == [5]
 
 
@@ -213,13 +211,13 @@ def test_mapping_goes_before_a_header_of_our_own_name(tmp_path):
     [
         ("Ref,CSAT\na,1\n", None, "has no `call` column"),
         ("call,customer\na,left\na,right\n", None, "differ in `customer`: a"),
-        ("call,CSAT\na,Very satisfied\n", None, "'Very satisfied' is not a number"),
+        ("call,CSAT\na,Sehr zufrieden\n", None, "order is not known: Sehr zufrieden"),
         ("call,Q3\na,1\n", {"ratting": "Q3"}, "`ratting` is not a column's name"),
     ],
 )
 def test_bad_ratings(tmp_path, text, columns, message):
     with pytest.raises(TurnjudgeError, match=message):
-        load_ratings(saved(tmp_path, text), columns=columns)
+        match_ratings(load_ratings(saved(tmp_path, text), ReadOptions.of(columns)), {"a": None})
 
 
 SEEDS = [
@@ -240,3 +238,33 @@ def test_mangled_table_loads_or_gives_a_message(tmp_path_factory, seed, edits):
     for load in (load_turns, load_ratings):
         with suppress(TurnjudgeError):
             assert load(saved(tmp_path_factory.getbasetemp(), text, name)).columns.is_unique
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [("gbk", "服务态度很差"), ("cp1253", "κακή εξυπηρέτηση"), ("cp1254", "çok kötü bir iş yaptınız")],  # noqa: RUF001
+)
+def test_code_pages_are_detected_and_named(tmp_path, caplog, encoding, text):
+    assert load_turns(saved(tmp_path, f"call,text\na,{text}\n", encoding=encoding))["text"].tolist() == [text]
+    assert "t.csv: is read as" in caplog.text
+
+
+def test_a_given_encoding_holds_for_all_but_unicode(tmp_path, caplog):
+    for encoding in ("cp1257", "utf-8"):
+        path = saved(tmp_path, "call,text\na,ačiū\n", encoding=encoding)
+        assert load_turns(path, ReadOptions.of(encoding="cp1257"))["text"].tolist() == ["ačiū"] and not caplog.text
+    with pytest.raises(TurnjudgeError, match="--encoding klingon"):
+        ReadOptions.of(encoding="klingon")
+
+
+@pytest.mark.parametrize(
+    ("unit", "message"),
+    [(b"a", "line longer"), (b"a\n", "more rows"), (b"a" * 9999 + b"\n", "holds more")],
+    ids=range(3),
+)
+def test_the_limits_hold_for_what_a_table_unpacks_to(tmp_path, monkeypatch, unit, message):
+    monkeypatch.setattr("turnjudge.tables.size.LARGEST_TABLE_BYTES", 2**26)
+    monkeypatch.setattr("turnjudge.tables.read.read_delimited", None)  # it must never be reached
+    (tmp_path / "t.csv.gz").write_bytes(gzip.compress(unit * (2**20 // len(unit))) * 70)
+    with pytest.raises(TurnjudgeError, match=message):
+        load_turns(tmp_path / "t.csv.gz")

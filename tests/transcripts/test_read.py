@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from tests.transcripts.samples import SAMPLES
 from turnjudge.errors import TurnjudgeError
+from turnjudge.transcripts.cue import joined
 from turnjudge.transcripts.read import cues_of, read_transcript
 
 # Each file's first cue, and how many speakers and channels it has.
@@ -106,14 +107,14 @@ def test_other_files_are_no_transcripts(tmp_path, name, text):
     [
         ("a.json", '{"segments": [', "line 1"),
         ("a.json", "[" * 100_000, "JSON"),
-        ("a.json", '{"segments": [{"start": 1}]}', "Whisper, but an entry lacks 'end'"),
+        ("a.json", '{"segments": [{"start": 1}]}', "an entry has no usable start and end"),
         ("a.json", '{"segments": [{"start": NaN, "end": 1}]}', "entry 1 runs from nan"),
         ("a.rttm", "SPEAKER a 1 x 1 <NA> <NA> s <NA>", "line 1 has 'x'"),
         ("a.rttm", "\nSPEAKER a 1 0", "line 2"),
         ("a.stm", "a 1 s 2 1 hi", "from 2 to 1 s"),
         ("a.txt", "0\t1\ta\nb", "line 2"),
         ("a.vtt", "00:01.000 --> 00:02.000\nHi", "WEBVTT"),
-        ("a.vtt", "WEBVTT\n\n00:01.000 --> 2\nHi", "0 of its 1 cues"),
+        ("a.vtt", "WEBVTT\n\n00:01.000 --> 2\nHi", "line 3 has no well-formed times"),
         ("a.srt", "Hi", "no line of times"),
         ("a.TextGrid", SAMPLES["a.TextGrid"][:-30], "TextGrid"),
         ("a.TextGrid", "Hi", "does not begin"),
@@ -143,3 +144,73 @@ def test_mangled_transcript_gives_sound_cues_or_a_message(tmp_path_factory, name
     with suppress(TurnjudgeError):
         for cue in read(tmp_path_factory.getbasetemp(), name, text) or []:
             assert 0 <= cue.start <= cue.end and "\n" not in cue.text.encode().decode()
+
+
+def captions(*texts):
+    return "".join(f"{n}\n00:00:0{n},000 --> 00:00:0{n},900\n{text}\n\n" for n, text in enumerate(texts, 1))
+
+
+@pytest.mark.parametrize(
+    ("mark", "name"),
+    [
+        ("Rivera, Sam: ", "Rivera, Sam"),
+        ("Dr. Sam de la Rivera (Acme): ", "Dr. Sam de la Rivera (Acme)"),
+        ("+1 555 0100: ", "+1 555 0100"),
+        (">> SAM: ", "SAM"),
+        ("(speaker 1) ", "speaker 1"),
+        ("(speaker ?) ", ""),
+    ],
+)
+def test_speakers_names_in_captions(tmp_path, mark, name):
+    cues = read(tmp_path, "a.srt", captions("Caller: hi", f"{mark}yes", "Caller: well, it is this: no", f"{mark}ok"))
+    assert [cue[2:4] for cue in cues] == [
+        ("hi", "Caller"),
+        ("yes", name),
+        ("well, it is this: no", "Caller"),
+        ("ok", name),
+    ]
+
+
+def test_one_caption_with_both_parties(tmp_path):
+    cues = read(tmp_path, "a.srt", captions("- Agent: Hello\nthere\n- Customer: Hi"))
+    assert [cue[2:4] for cue in cues] == [("Hello there", "Agent"), ("Hi", "Customer")]
+
+
+@pytest.mark.parametrize(("times", "start"), [("0:0:2.40 --> 0:0:14.250", 2.04), ("00:00:02.40 --> 00:00:14.25", 2.4)])
+def test_teams_does_not_pad_its_milliseconds(tmp_path, times, start):
+    assert read(tmp_path, "a.vtt", f"WEBVTT\n\n{times}\nhi\n")[0].start == start
+
+
+def test_whisper_cpp(tmp_path):
+    text = '{"transcription": [{"offsets": {"from": 460, "to": 1520}, "text": " hello", "speaker": "1"}]}'
+    assert read(tmp_path, "a.json", text)[0][:4] == (0.46, 1.52, "hello", "1")
+
+
+def test_words_without_times_reach_to_the_end_of_their_segment(tmp_path):
+    words = '[{"word": "a", "start": 1, "end": 2}, {"word": "4471"}, {"word": "2020"}]'
+    cues = read(tmp_path, "a.json", f'{{"segments": [{{"start": 1, "end": 5, "words": {words}}}]}}')
+    assert [cue[:3] for cue in cues] == [(1, 2, "a"), (2, 5, "4471 2020")]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.srt", captions("a", "b", "c").replace("02,000 -->", "02,000 ->")),
+        ("a.srt", captions("a", "b", "c").replace("02,900", "soon")),
+        ("a.stm", "r 1 s 1 2 a\nr 1 s x 3 b\nr 1 s 3 4 c\n"),
+        ("a.txt", "1\t2\ta\nb\n3\t4\tc\n"),
+        ("a.json", '{"segments": [{"start": 1, "end": 2, "text": "a"}, {}, {"start": 3, "end": 4, "text": "c"}]}'),
+    ],
+    ids=lambda value: value[:8],
+)
+def test_one_bad_cue_costs_only_itself(tmp_path, caplog, name, text):
+    assert [cue.text for cue in read(tmp_path, name, text)] == ["a", "c"] and "1 of its cues" in caplog.text
+
+
+def test_a_word_that_ends_before_it_starts_keeps_its_text(tmp_path, caplog):
+    cues = read(tmp_path, "a.stm", "r 1 s 1 2 a\nr 1 s 2.5 2.2 b\nr 1 s 3 4 c\n")
+    assert cues[1][:3] == (2.5, 2.5, "b") and "from 2.5 to 2.2 s" in caplog.text
+
+
+def test_scripts_without_spaces_are_joined_without():
+    assert joined(["部", "屋", "を", "OK", "", "です", "。", "네", "네"]) == "部屋を OK です。 네 네"

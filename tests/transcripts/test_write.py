@@ -5,8 +5,8 @@ import parselmouth
 import pytest
 from parselmouth.praat import call
 
+from turnjudge.scores.annotations import Annotations
 from turnjudge.transcripts.read import read_transcript
-from turnjudge.transcripts.write import write_annotations
 
 TEXT = 'Say "né" item [2]'
 TURNS = pd.DataFrame(
@@ -21,6 +21,10 @@ TURNS = pd.DataFrame(
         "p_dissatisfied": [None, 0.812, None],
     }
 )
+
+
+def write_annotations(scored, folder, kind):
+    Annotations(folder, kind).add(scored)
 
 
 def test_audacity(tmp_path):

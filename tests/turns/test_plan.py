@@ -155,10 +155,61 @@ def test_a_table_of_words_becomes_turns(tmp_path):
         (table(file=["jan/a.wav", None], start=[0, 1]), None, "row 1: has no `file`"),
         (table(call="jan/a", speaker=["spk_0", "spk_1"]), None, "does not show who the customer is"),
         (table(call="jan/a", speaker=["Ann", "Bob"]), "left", "does not show who the customer is"),
-        (table(call="jan/a", speaker=["Ann", "Bob"]), "Eve", r"name \(Ann, Bob\)"),
+        (table(call="jan/a", speaker=["Ann", "Bob"]), "Eve", "Its speakers are Ann, Bob"),
     ],
 )
 def test_unclear_turn_table(tmp_path, turns, customer, message):
     touch(tmp_path, "jan/a.wav", "feb/a.wav")
     with pytest.raises(TurnjudgeError, match=message):
         plan_calls(tmp_path, turns=turns, customer=customer)
+
+
+@pytest.mark.parametrize("name", ["a.transcript.vtt", "redacted-a.wav.json", "a.en-US.srt", "A_transcript.txt"])
+def test_transcripts_as_services_name_them(tmp_path, name):
+    touch(tmp_path, "a.wav", "a.b.wav", name)
+    assert [[file.name for file in call.transcripts] for call in plan_calls(tmp_path, customer="left").calls] == [
+        [name],
+        [],
+    ]
+
+
+def test_a_redacted_transcript_hides_the_others(tmp_path):
+    touch(tmp_path, "a.wav", "a.json", "redacted-a.json")
+    assert [file.name for file in plan_calls(tmp_path).calls[0].transcripts] == ["redacted-a.json"]
+
+
+def test_amazon_connects_legs_keep_their_own_analyses_and_the_agents_is_rated(tmp_path):
+    legs = [f"CallRecordings/{leg}2024/id-1_20240105T10:15_UTC" for leg in ("", "ivr/")]
+    legs.insert(0, "Analysis/Redacted/id-2_call_recording_redacted_2024-01-05T10:15:00Z")
+    analyses = [f"Analysis/{leg}id-1_analysis_2024-01-05T10:15:00Z.json" for leg in ("", "ivr/")]
+    analyses.insert(0, "Analysis/Redacted/id-2_analysis_redacted_2024-01-05T10:15:00Z.json")
+    touch(tmp_path, *(f"{leg}.wav" for leg in legs), *analyses)
+    plan = plan_calls(tmp_path, ratings=table(call=["id-1", "id-2"], CSAT=[2, 3]))
+    assert [call.transcripts for call in plan.calls] == [(tmp_path / name,) for name in analyses]
+    assert plan.ratings["call_rating"].to_dict() == {legs[1]: 2, legs[0]: 3}
+
+
+def test_asterisks_wide_and_raw_files(tmp_path):
+    touch(tmp_path, "a-in.wav16", "a-out.wav16", "b.raw", "b.wav", "c.raw")
+    assert [(call.id, len(call.files)) for call in plan_calls(tmp_path, customer="in").calls] == [
+        ("a", 2),
+        ("b", 1),
+        ("c", 1),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("names", "rated"),
+    [
+        (["feb/0412", "jan/0413"], {"0413": 2}),
+        (["feb/0412", "0413"], {"0413": 2}),
+        (["feb/0412.wav", "jan/0412.wav"], {"0412": 2}),
+        (["feb/0412.wav", "jan/0413.wav"], {"0413": 2}),
+        (["mar/0412.wav", "0413"], {"0413": 2}),
+        (["/old/server/0412.wav", "/old/server/0413"], {"0412": 1, "0413": 2}),
+    ],
+)
+def test_a_rating_from_another_folder_rates_nothing(tmp_path, names, rated):
+    touch(tmp_path, "jan/0412.wav", "jan/0413.wav", "mar/other.wav")
+    plan = plan_calls(tmp_path / "jan", customer="left", ratings=table(call=names, CSAT=[1, 2]))
+    assert plan.ratings["call_rating"].to_dict() == rated

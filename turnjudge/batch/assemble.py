@@ -10,10 +10,12 @@ import pandas as pd
 from turnjudge.acoustics.measure import Settings
 from turnjudge.batch.task import Measured
 from turnjudge.recordings.places import URL_PATTERN
-from turnjudge.tables.join import with_ratings
+from turnjudge.tables.ratings import with_ratings
+from turnjudge.turns.order import in_time_order
 from turnjudge.turns.plan import Plan
 
 PROBLEM_COLUMNS = ["call", "file", "problem"]
+PROBLEMS_HEADER = rf"{','.join(PROBLEM_COLUMNS)}(,url)?\n"
 
 
 def turn_rows(results: Sequence[Measured], plan: Plan, settings: Settings) -> pd.DataFrame:
@@ -44,7 +46,8 @@ def turn_rows(results: Sequence[Measured], plan: Plan, settings: Settings) -> pd
     if plan.ratings is not None:
         rows = with_ratings(rows, plan.ratings.reindex(rows["call"].unique()))
     values = np.concatenate([result.features for result in results] or [np.empty((0, len(settings.names)))])
-    return pd.concat([rows.assign(**added), pd.DataFrame(values, columns=list(settings.names))], axis=1)
+    rows = pd.concat([rows.assign(**added), pd.DataFrame(values, columns=list(settings.names))], axis=1)
+    return rows if plan.turns is None else in_time_order(rows)
 
 
 def problem_rows(results: Sequence[Measured]) -> list[dict[str, str]]:

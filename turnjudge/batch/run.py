@@ -15,18 +15,18 @@ import pandas as pd
 from turnjudge.acoustics.measure import Settings
 from turnjudge.batch.assemble import problem_rows, turn_rows
 from turnjudge.batch.progress import with_progress
-from turnjudge.batch.store import Results, Store, digest
+from turnjudge.batch.store import ARCHIVED, NARROW, Results, Store, digest
 from turnjudge.batch.task import Measured
 from turnjudge.batch.workers import measure_calls, open_pool
 from turnjudge.errors import TurnjudgeError, log
 from turnjudge.recordings.bandwidth import WIDE_RATE
 from turnjudge.recordings.decode import decode
-from turnjudge.recordings.places import stamp_of
+from turnjudge.recordings.places import is_restored, stamp_of
 from turnjudge.turns.call import Call
 from turnjudge.turns.plan import Plan
 
 PART_TURNS = 4000  # calls are scored and written in parts of about this many rows
-_PROBLEMS_SHOWN = 20
+_PROBLEMS_SHOWN, _NOTES_SHOWN = 20, 3
 
 Problem: TypeAlias = dict[str, str]
 
@@ -46,9 +46,11 @@ class Batch:
     ) -> None:
         self.plan, self._store = plan, store
         self.problems: list[Problem] = []  # filled as `parts` is read
-        if not plan.listing.one_file:
-            store.forget_gone(plan.listing.folder, set(map(str, plan.listing.recordings.values())))
+        self._notes: dict[str, list[str]] = {}  # likewise; by kind
         self._keys = [digest(call) + _stamp(call, plan) for call in plan.calls]
+        recordings = plan.listing.recordings.values()
+        place = next(iter(recordings)) if plan.listing.one_file else plan.listing.folder
+        self.gone = store.forget_outdated(place, set(map(str, recordings)), set(self._keys))
         with ExitStack() as stack:
             self._pool = cache(lambda: stack.enter_context(closing(open_pool(jobs, scheduler))))
             try:
@@ -66,13 +68,24 @@ class Batch:
     def fingerprint(self) -> bytes:
         """Equal for two batches only if their parts and problems are."""
         failures = sorted((number, result.problems) for number, result in self._passing.items())
-        total = hashlib.sha256(digest(self._results.definition, failures))
+        total = hashlib.sha256(digest(self._results.definition, failures, sorted(self._archived)))
         for key in self._keys:
             total.update(key)
         for table in (self.plan.turns, self.plan.ratings):
             if table is not None:
                 total.update(digest(table.dtypes.to_dict()) + pd.util.hash_pandas_object(table).to_numpy().tobytes())
         return total.digest()
+
+    @property
+    def notes(self) -> list[str]:
+        """What was left out of the calls that `parts` has given: the first few of each kind, and a count."""
+        return [
+            note
+            for notes in self._notes.values()
+            for note in (*notes[:_NOTES_SHOWN], f"The like holds for {len(notes) - _NOTES_SHOWN:,} more files.")[
+                : len(notes)
+            ]
+        ]
 
     def parts(self) -> Iterator[pd.DataFrame]:
         """The turns of the calls that could be measured. Raises `NothingMeasured` if there are none."""
@@ -81,6 +94,8 @@ class Batch:
         for number, call in with_progress(enumerate(self.plan.calls), len(self.plan.calls), "Writing"):
             result = self._passing.get(number) or self._results.get(int(self._rows[number]), call)
             self.problems += problem_rows([result])
+            for kind, note in result.notes:
+                self._notes.setdefault(kind, []).append(note)
             waiting.append(result)
             rows, total = rows + len(result.turns), total + len(result.turns)
             if rows >= PART_TURNS:
@@ -95,10 +110,15 @@ class Batch:
         """Fill the store. With `until_narrow`, give up at the first call that is too narrow, and return it."""
         calls, self.settings, self._results = self.plan.calls, settings, Results(self._store, settings)
         self._rows, self._passing = np.zeros(len(calls), np.int64), dict[int, Measured]()
+        self._archived: set[int] = set()
         for number, call in enumerate(calls):
-            self._rows[number], is_narrow = self._results.find(*self._key(number))
-            if is_narrow and until_narrow:
+            self._rows[number], cause = self._results.find(*self._key(number))
+            if cause == NARROW and until_narrow:
                 return call
+            if cause == ARCHIVED and all(map(is_restored, call.files)):
+                self._rows[number] = 0
+            elif cause == ARCHIVED:
+                self._archived.add(number)
         missing = np.flatnonzero(self._rows == 0).tolist()
         if kept := len(calls) - len(missing):
             log.info("%d of the %d calls were measured in the %s band before.", kept, len(calls), settings.band)
@@ -125,6 +145,8 @@ class Batch:
     def _keep(self, results: list[tuple[int, Measured]]) -> list[Measured]:
         with self._store.database:  # one transaction
             for number, result in results:
+                if result.archived:
+                    self._archived.add(number)
                 if result.passing:
                     self._passing[number] = result
                 else:

@@ -1,5 +1,6 @@
 """The work on one call, as a worker does it: find its turns and measure the customer's."""
 
+import logging
 import math
 import time
 from contextlib import closing
@@ -7,13 +8,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from turnjudge.acoustics.measure import SILENT, Settings, measure_turn
-from turnjudge.errors import TurnjudgeError
+from turnjudge.acoustics.measure import Settings, measure_turn
+from turnjudge.errors import TurnjudgeError, log
 from turnjudge.limits import LONGEST_TURN_SECONDS
 from turnjudge.recordings.bandwidth import is_narrow
-from turnjudge.recordings.places import File, ReadError
+from turnjudge.recordings.places import Archived, File, ReadError
 from turnjudge.recordings.recording import Progress, Recording, Shelf, Track, unheeded
-from turnjudge.turns.call import SIDES, Call, Turn
+from turnjudge.turns.call import NOT_MEASURED, SIDES, SILENT, Call, Turn
 from turnjudge.turns.locate import locate_turns
 
 OVERLAPPED = "overlapped"  # the status of a turn in which the customer is never heard alone
@@ -30,7 +31,9 @@ class Measured:
     features: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))  # a row for each turn
     statuses: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    notes: list[tuple[str, str]] = field(default_factory=list)  # of what was left out: each one's kind and message
     narrow: bool = False  # it failed because the wide band was asked of telephone audio
+    archived: bool = False  # it failed because its recording is in cold storage
     passing: bool = False  # it failed for a reason that may be gone on the next run
 
 
@@ -58,12 +61,27 @@ def measure_some(calls: list[Call], settings: Settings, on_progress: Progress) -
 
 
 def measure_call(call: Call, settings: Settings, on_progress: Progress = unheeded) -> Measured:
-    """Never raises on bad input: what went wrong is in the result's `problems`."""
+    """Never raises on bad input: what went wrong is in the result's `problems`, and its warnings are its `notes`."""
+    notes: list[tuple[str, str]] = []
+
+    def keep(record: logging.LogRecord) -> bool:
+        notes.append((record.msg, record.getMessage()))
+        return False
+
+    log.addFilter(keep)
+    try:
+        return replace(_attempt(call, settings, on_progress), notes=list(dict.fromkeys(notes)))
+    finally:
+        log.removeFilter(keep)
+
+
+def _attempt(call: Call, settings: Settings, on_progress: Progress) -> Measured:
     try:
         with closing(Shelf(settings.rate, on_progress)) as shelf:
             return _measure(call, settings, shelf)
     except TurnjudgeError as error:
-        return Measured(call, problems=[str(error)], narrow=isinstance(error, _NarrowAudio), passing=_may_pass(error))
+        narrow, archived = isinstance(error, _NarrowAudio), isinstance(error, Archived)
+        return Measured(call, problems=[str(error)], narrow=narrow, archived=archived, passing=_may_pass(error))
     except Exception as error:  # one bad recording never stops a batch
         return unmeasured(call, f"{type(error).__name__}: {error}")
 
@@ -75,16 +93,17 @@ def unmeasured(call: Call, reason: str) -> Measured:
 
 
 def _may_pass(error: TurnjudgeError) -> bool:
-    return isinstance(error, ReadError | _MeasuringError) or isinstance(error.__context__, OSError | ImportError)
+    is_outside = isinstance(error.__context__, OSError | ImportError) and not isinstance(error, Archived)
+    return is_outside or isinstance(error, ReadError | _MeasuringError)
 
 
 def _measure(call: Call, settings: Settings, shelf: Shelf) -> Measured:
     turns = locate_turns(call, shelf)
-    result = Measured(call, turns, np.full((len(turns), len(settings.names)), np.nan), [""] * len(turns))
+    result = Measured(call, turns, np.full((len(turns), len(settings.names)), np.nan), [turn.status for turn in turns])
     known_wide: set[Track] = set()
     agents = {} if call.customer == "only" else _agents_speech(turns)
     for number, turn in enumerate(turns):
-        if turn.role != "customer":  # agents' voices are never measured
+        if turn.role != "customer" or turn.status:  # agents' voices are never measured
             continue
         try:
             if turn.file is None:
@@ -104,8 +123,13 @@ def _measure(call: Call, settings: Settings, shelf: Shelf) -> Measured:
             result.features[number] = values
             result.statuses[number] = OVERLAPPED if status == SILENT and overlaps is not None else status
         except _BadTurn as error:
-            result.statuses[number] = "not measured"
+            result.statuses[number] = NOT_MEASURED
             result.problems.append(str(error))
+    if result.statuses.count(OVERLAPPED) > max(sum(turn.role == "customer" for turn in turns) / 2, 1):
+        raise TurnjudgeError(
+            f"{call.file}: both parties are given the same times, so the customer is hardly ever heard alone. Its "
+            "transcript or table may have been made from one mix in two channels. Use one with a diariser's speakers."
+        )
     if len(result.problems) > 1:  # a transcript in the wrong units spoils every turn in the same way
         result.problems = [f"{result.problems[0]} {len(result.problems) - 1} more of its turns were not measured."]
     if result.problems and not np.isfinite(result.features).any():

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
 from turnjudge.batch.store import Store, digest, open_store
-from turnjudge.errors import TurnjudgeError, log
+from turnjudge.errors import TurnjudgeError
 from turnjudge.files import remove_scratch, unwritable
 
 HIDDEN = ".turnjudge"
@@ -45,19 +45,17 @@ def store_in(folder: Path | None) -> AbstractContextManager[Store]:
     return open_store(outside if outside.exists() else _made(folder / HIDDEN) / _STORE)
 
 
-def keep_words_outside(folder: Path, *, more_to_come: bool) -> None:
-    """A private folder is made to be passed on, so a store with transcripts' words moves out of it, for good."""
-    inside, outside = folder / HIDDEN / _STORE, _outside(folder) / _STORE
-    if not inside.exists() and (outside.exists() or not more_to_come):
-        return
-    with open_store(inside) as store:
-        if not more_to_come and not store.has_words():
-            return
+def keep_store_outside(folder: Path) -> None:
+    """A private folder is made to be passed on, so the store, with its words and paths, moves out of it for good."""
+    inside, outside = folder / HIDDEN / _STORE, _made(_outside(folder)) / _STORE
     try:
-        shutil.move(inside, _made(outside.parent) / _STORE)
+        if inside.exists():
+            with open_store(inside):  # which takes in what a killed run left beside it
+                pass
+            shutil.move(inside, outside)
+        outside.touch()
     except OSError as error:
         raise unwritable(outside, error) from None
-    log.info("The store holds the transcripts' words, so it is kept outside the private folder, in %s.", outside.parent)
 
 
 def _outside(folder: Path) -> Path:

@@ -16,6 +16,8 @@ def hmm_eval(
     table: Annotated[Path, Argument(help="A turn table with acts, overall ratings and some turn ratings.")],
     ratings: o.Ratings = None,
     column: o.Columns = None,
+    answers: o.Answers = None,
+    encoding: o.Encoding = None,
     rating: Annotated[
         list[str] | None,
         Option(metavar="COLUMN", help="Turn ratings to predict. Repeat it for several dimensions. Default: rating."),
@@ -42,6 +44,8 @@ def hmm_eval(
         table,
         ratings=ratings,
         columns=o.column_map(column),
+        answers=answers,
+        encoding=encoding,
         rating=rating or "rating",
         call_rating=call_rating or "call_rating",
         models=model or RATING_MODELS,

@@ -20,6 +20,8 @@ def train(
     corrections: Annotated[Path | None, Option(help="Marks that were downloaded from the report.")] = None,
     customer: o.Customer = None,
     column: o.Columns = None,
+    answers: o.Answers = None,
+    encoding: o.Encoding = None,
     band: o.Band = "auto",
     features: o.Features = "extended",
     encoder: o.Encoder = None,
@@ -44,6 +46,8 @@ def train(
         corrections=corrections,
         customer=customer,
         columns=o.column_map(column),
+        answers=answers,
+        encoding=encoding,
         band=band,
         features=features,
         encoder=encoder,
@@ -70,6 +74,8 @@ def loso_eval(
     table: o.Table = o.TABLE,
     ratings: o.Ratings = None,
     column: o.Columns = None,
+    answers: o.Answers = None,
+    encoding: o.Encoding = None,
     folds: Annotated[int | None, Option(help="Use this many grouped folds, not one for each speaker.")] = None,
     learn_from: o.Sources = "both",
     topology: o.Shape = "anchored",
@@ -90,6 +96,8 @@ def loso_eval(
         table,
         ratings=ratings,
         columns=o.column_map(column),
+        answers=answers,
+        encoding=encoding,
         folds=folds,
         learn_from=learn_from,
         topology=topology,
@@ -112,6 +120,8 @@ def rank(
     table: o.Table = o.TABLE,
     ratings: o.Ratings = None,
     column: o.Columns = None,
+    answers: o.Answers = None,
+    encoding: o.Encoding = None,
     scale: o.Scale = None,
     cut: o.Cut = None,
     top: Annotated[int | None, Option(min=1, help="Show only this many features.")] = None,
@@ -120,7 +130,9 @@ def rank(
     """Order the features by squared SVM weight, with the class that higher values speak for."""
     from turnjudge.cli.printing import print_ranking
 
-    ranking = turnjudge.rank(table, ratings=ratings, columns=o.column_map(column), scale=scale, cut=cut).iloc[:top]
+    ranking = turnjudge.rank(
+        table, ratings=ratings, columns=o.column_map(column), answers=answers, encoding=encoding, scale=scale, cut=cut
+    ).iloc[:top]
     if as_json:
         print(ranking.to_json(orient="records", indent=2))
     else:

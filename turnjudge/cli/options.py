@@ -22,8 +22,16 @@ Turns = Annotated[
     ),
 ]
 Ratings = Annotated[
-    Path | None, Option(help="One row a call: call, and any of call_rating, speaker, customer and your own columns.")
+    list[Path] | None,
+    Option(
+        help="A row a call: call, and any of call_rating, speaker and your own columns. Repeat it, or give a folder."
+    ),
 ]
+Answers = Annotated[
+    str | None,
+    Option(metavar="WORST,...,BEST", help="The ratings' worded answers, unless they are common English ones."),
+]
+Encoding = Annotated[str | None, Option(metavar="NAME", help="Of text that is not Unicode, such as gbk or cp1253.")]
 Customer = Annotated[
     str | None,
     Option(

@@ -85,9 +85,15 @@ def print_scores(scores: "Scores") -> None:
     calls = scores.calls[scores.calls["dissatisfied_share"].notna()]
     turns = calls["customer_turns"].sum()
     flagged = round((calls["dissatisfied_share"] * calls["customer_turns"]).sum())
-    failed = (scores.calls["status"] == "failed").sum()
+    counts = scores.calls["status"].value_counts()
+    others = {
+        "failed": "failed",
+        "no evidence": "had no evidence",
+        "recording gone": "are kept from recordings that are gone",
+    }
+    rest = "".join(f"; {counts[status]:,} {what}" for status, what in others.items() if status in counts)
     print_table(
-        f"Scored {len(calls):,} calls{f'; {failed:,} failed' if failed else ''}. "
+        f"Scored {len(calls):,} calls{rest}. "
         f"{flagged:,} of {turns:,} customer turns are judged dissatisfied. The worst calls:",
         ["call", "predicted rating", "dissatisfied turns", "turning point"],
         (

@@ -19,6 +19,8 @@ def extract(
     ratings: o.Ratings = None,
     customer: o.Customer = None,
     column: o.Columns = None,
+    answers: o.Answers = None,
+    encoding: o.Encoding = None,
     band: o.Band = "auto",
     features: o.Features = "paper",
     encoder: o.Encoder = None,
@@ -33,6 +35,8 @@ def extract(
         ratings=ratings,
         customer=customer,
         columns=o.column_map(column),
+        answers=answers,
+        encoding=encoding,
         band=band,
         features=features,
         encoder=encoder,
@@ -56,10 +60,21 @@ def score(
     ratings: o.Ratings = None,
     customer: o.Customer = None,
     column: o.Columns = None,
+    answers: o.Answers = None,
+    encoding: o.Encoding = None,
     engine: o.Engine = DEFAULT_ENGINE,
     causal: Annotated[bool, Option("--causal", help="Judge each turn only by what came before it.")] = False,
     annotations: Annotated[AnnotationKind | None, Option(help="Also write files that open beside the audio.")] = None,
-    private: Annotated[bool, Option("--private", help="Leave audio and words out of the report and tables.")] = False,
+    private: Annotated[
+        bool, Option("--private", help="Leave out audio, words, callers' ids and your own columns.")
+    ] = False,
+    keep: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMNS", help="With --private: your columns that may stay, such as queue,date."),
+    ] = None,
+    forget_missing: Annotated[
+        bool, Option("--forget-missing", help="Drop the results of recordings that are gone.")
+    ] = False,
     audio_mb: Annotated[
         float, Option(min=0, help="The report holds the worst calls' audio, up to this many megabytes.")
     ] = REPORT_AUDIO_MB,
@@ -76,10 +91,14 @@ def score(
         ratings=ratings,
         customer=customer,
         columns=o.column_map(column),
+        answers=answers,
+        encoding=encoding,
         engine=engine,
         causal=causal,
         annotations=annotations,
         private=private,
+        keep=",".join(keep) if keep else (),
+        forget_missing=forget_missing,
         audio_mb=audio_mb,
         jobs=jobs,
         scheduler=scheduler,

@@ -22,10 +22,11 @@ def call_means(call: np.ndarray, counted: np.ndarray | bool = True) -> sparse.cs
 
     Turns that are not `counted` are left out, unless their call has no others.
     """
-    _, first, index, count = np.unique(call, return_index=True, return_inverse=True, return_counts=True)
+    _, first, index = np.unique(call, return_index=True, return_inverse=True)
     turn = np.arange(len(call))
-    weight = 1 + _RECENCY * (turn - first[index]) / count[index]
-    weight *= counted | (np.bincount(index, weight * counted) == 0)[index]
+    counts = counted | (np.bincount(index, np.broadcast_to(counted, len(call))) == 0)[index]
+    before = np.cumsum(counts) - counts
+    weight = counts * (1 + _RECENCY * (before - before[first][index]) / np.bincount(index, counts)[index])
     cells = np.array([index, turn], np.int32)  # wider indices would spread to every product, and double its size
     return sparse.csr_array((weight / np.bincount(index, weight)[index], tuple(cells)), (len(first), len(call)))
 

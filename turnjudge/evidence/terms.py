@@ -14,15 +14,14 @@ import pandas as pd
 from scipy import sparse
 
 from turnjudge.hmm.acts import NO_ACT, Acts
+from turnjudge.transcripts.cue import UNSPACED
 
 SAID = "said"  # in the customer's turn
 HEARD = "heard"  # in the agent's turn just before
 PLACE = "place"  # how far into the call it is, and what came earlier
 AHEAD = "ahead"  # what is known only later in the call
-# Scripts written without spaces (Thai, Lao, Burmese, Khmer, Japanese, Chinese) give a token for each character.
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0dff"  # vowel signs and the like, which \w leaves out
-_TOKEN = re.compile(rf"[{_UNSPACED}]|(?:[^\W{_UNSPACED}]|[{_MARKS}])+|[?!]")
+_TOKEN = re.compile(rf"[{UNSPACED}]|(?:[^\W{UNSPACED}]|[{_MARKS}])+|[?!]")  # without spaces, a token is a character
 _DIGITS = re.compile(r"\d+")  # all numbers are one token, which also keeps account numbers out of a model
 _PLACES = (1, 2, 3, 5, 8, 12, 20, 40)
 

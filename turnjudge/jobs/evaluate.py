@@ -13,7 +13,9 @@ from turnjudge.jobs.inputs import DEFAULT_TABLE, Place, open_table
 from turnjudge.jobs.rank import ranking_over_folds
 from turnjudge.model.lesson import Lesson, Recipe, lesson_of
 from turnjudge.report.evaluation import write_evaluation
-from turnjudge.tables.load import ColumnMap, Table, name_of
+from turnjudge.tables.options import Answers, ColumnMap, ReadOptions
+from turnjudge.tables.ratings import Sheets, sheets_in
+from turnjudge.tables.typed import Table, name_of
 from turnjudge.tables.write import check_format, write_table
 
 MOST_SINGLE_GROUPS = 60  # with more groups than this, leaving each out in turn takes long and adds nothing
@@ -23,8 +25,10 @@ USUAL_FOLDS = 10
 def loso_eval(
     table: Table = DEFAULT_TABLE,
     *,
-    ratings: Table | None = None,
+    ratings: Sheets | None = None,
     columns: ColumnMap = None,
+    answers: Answers = None,
+    encoding: str | None = None,
     folds: int | None = None,
     learn_from: LearnFrom = "both",
     topology: Topology = "anchored",
@@ -40,11 +44,13 @@ def loso_eval(
     """Leave-one-speaker-out evaluation, or `folds` grouped folds. The arguments are the command's options."""
     if predictions is not None:
         check_format(predictions)
-    refuse_overwrite([Path(output) for output in (predictions, report) if output is not None], [table, ratings])
+    refuse_overwrite(
+        [Path(output) for output in (predictions, report) if output is not None], [table, *sheets_in(ratings)]
+    )
     if report is not None and Path(report).suffix.lower() not in (".html", ".htm"):
         raise TurnjudgeError(f"{report}: the report is a web page. Give a name that ends in .html.")
     recipe = Recipe("combined", learn_from, topology, scale, cut, turn_scale, turn_cut, dissatisfied_share)
-    lesson = lesson_of(open_table(table, ratings, columns), recipe, name_of(table))
+    lesson = lesson_of(open_table(table, ratings, ReadOptions.of(columns, encoding, answers)), recipe, name_of(table))
     for line in lesson.describe():
         log.info("%s", line)
     if folds is not None and folds < 2:

@@ -8,13 +8,15 @@ from pathlib import Path
 import pandas as pd
 
 from turnjudge.acoustics.measure import Settings, encoder_name
-from turnjudge.batch.assemble import PROBLEM_COLUMNS, for_writing, turn_rows
+from turnjudge.batch.assemble import PROBLEM_COLUMNS, PROBLEMS_HEADER, for_writing, turn_rows
 from turnjudge.batch.run import Batch, NothingMeasured, log_problems
 from turnjudge.batch.workspace import claim, store_in
 from turnjudge.choices import DEFAULT_ENGINE, BandChoice, EngineName, FeatureSetName, check_choices
 from turnjudge.errors import TurnjudgeError, log
-from turnjudge.files import refuse_overwrite
-from turnjudge.tables.load import ColumnMap, Table
+from turnjudge.files import refuse_foreign, refuse_overwrite
+from turnjudge.tables.options import Answers, ColumnMap, ReadOptions
+from turnjudge.tables.ratings import Sheets
+from turnjudge.tables.typed import Table
 from turnjudge.tables.write import check_format, write_table
 from turnjudge.turns.plan import plan_calls
 
@@ -23,9 +25,11 @@ def extract(
     audio: str | os.PathLike[str],
     *,
     turns: Table | None = None,
-    ratings: Table | None = None,
+    ratings: Sheets | None = None,
     customer: str | None = None,
     columns: ColumnMap = None,
+    answers: Answers = None,
+    encoding: str | None = None,
     band: BandChoice = "auto",
     features: FeatureSetName = "paper",
     encoder: str | None = None,
@@ -44,12 +48,15 @@ def extract(
     `output`. The other arguments are the options of `turnjudge extract`.
     """
     check_choices(band=band, features=features, engine=engine)
-    plan = plan_calls(audio, turns=turns, ratings=ratings, customer=customer, columns=columns)
+    options = ReadOptions.of(columns, encoding, answers)
+    plan = plan_calls(audio, turns=turns, ratings=ratings, customer=customer, options=options)
     path = None if output is None else Path(output)
     if path:
         check_format(path)
         refuse_overwrite([path, _listing(path)], plan.inputs)
-        _refuse_foreign(_listing(path), path)
+        if _listing(path) == path:
+            raise TurnjudgeError(f"{path}: is the name of the list of failed recordings. Choose another with -o.")
+        refuse_foreign(_listing(path), PROBLEMS_HEADER)
     settings = Settings("wide" if band == "auto" else band, features, engine, encoder_name(features, encoder))
     folder = Path(store) if store is not None else path.parent if path else None
     with claim(path) if path else nullcontext(), store_in(folder) as kept:
@@ -74,23 +81,15 @@ def _counted(batch: Batch) -> Iterator[pd.DataFrame]:
     for part in batch.parts():
         customers, calls = customers + (part["role"] == "customer").sum(), calls + part["call"].nunique()
         yield part
+    for note in batch.notes:
+        log.warning("%s", note)
+    if batch.gone:
+        log.warning("%d recordings that were measured before are gone, and have no rows.", batch.gone)
     log.info("Measured %d customer turns of %d calls in the %s band.", customers, calls, batch.settings.band)
 
 
 def _listing(output: Path) -> Path:
     return output.with_name("problems.csv")
-
-
-def _refuse_foreign(listing: Path, output: Path) -> None:
-    """The user did not name this file, so only one of ours is replaced."""
-    if listing == output:
-        raise TurnjudgeError(f"{output}: is the name of the list of failed recordings. Choose another with -o.")
-    if listing.is_file():
-        with listing.open("rb") as file:
-            if not file.readline(1024).startswith(",".join(PROBLEM_COLUMNS).encode()):
-                raise TurnjudgeError(
-                    f"{listing}: was not written by turnjudge. Move it, or choose another folder with -o."
-                )
 
 
 def _list_problems(batch: Batch, output: Path | None) -> None:

@@ -15,7 +15,9 @@ from turnjudge.files import refuse_overwrite
 from turnjudge.hmm.anchored import require_few_levels, whole_levels
 from turnjudge.jobs.inputs import Place, open_table
 from turnjudge.model.lesson import CORRECTION, Recipe, lesson_of
-from turnjudge.tables.load import ColumnMap, Table, name_of
+from turnjudge.tables.options import Answers, ColumnMap, ReadOptions
+from turnjudge.tables.ratings import Sheets, sheets_in
+from turnjudge.tables.typed import Table, name_of
 from turnjudge.tables.write import check_format, write_table
 
 _NEUTRAL_SHARE = 0.5  # the anchored HMM's prior where no cut divides the overall ratings
@@ -24,8 +26,10 @@ _NEUTRAL_SHARE = 0.5  # the anchored HMM's prior where no cut divides the overal
 def hmm_eval(
     table: Table,
     *,
-    ratings: Table | None = None,
+    ratings: Sheets | None = None,
     columns: ColumnMap = None,
+    answers: Answers = None,
+    encoding: str | None = None,
     rating: str | Sequence[str] = "rating",
     call_rating: str | Sequence[str] = "call_rating",
     models: str | Sequence[str] = RATING_MODELS,
@@ -48,9 +52,11 @@ def hmm_eval(
         raise TurnjudgeError(f"The seed {seed} is negative. Give 0 or more.")
     if predictions is not None:
         check_format(predictions)
-        refuse_overwrite([Path(predictions)], [table, ratings])
+        refuse_overwrite([Path(predictions)], [table, *sheets_in(ratings)])
     source, named = name_of(table), tuple(dict.fromkeys(name for pair in pairs for name in pair))
-    turns = _with_customers(open_table(table, ratings, columns, numeric=named), source)
+    turns = _with_customers(
+        open_table(table, ratings, ReadOptions.of(columns, encoding, answers), numeric=named), source
+    )
     values = pd.DataFrame({name: _numbers(turns, name, source) for name in named})
     # No model may see a rating among its evidence, whatever its column is called.
     evidence = turns.drop(columns=[*named, "rating", "label", CORRECTION], errors="ignore")

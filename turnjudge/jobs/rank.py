@@ -8,14 +8,18 @@ from turnjudge.evidence.engelbrecht import EngelbrechtClassifier
 from turnjudge.jobs.inputs import DEFAULT_TABLE, open_table
 from turnjudge.model.lesson import Lesson, Recipe, lesson_of
 from turnjudge.model.observations import RELATIVE
-from turnjudge.tables.load import ColumnMap, Table, name_of
+from turnjudge.tables.options import Answers, ColumnMap, ReadOptions
+from turnjudge.tables.ratings import Sheets
+from turnjudge.tables.typed import Table, name_of
 
 
 def rank(
     table: Table = DEFAULT_TABLE,
     *,
-    ratings: Table | None = None,
+    ratings: Sheets | None = None,
     columns: ColumnMap = None,
+    answers: Answers = None,
+    encoding: str | None = None,
     scale: tuple[float, float] | None = None,
     cut: float | None = None,
 ) -> pd.DataFrame:
@@ -24,7 +28,11 @@ def rank(
     `direction` is the class that higher values speak for, and `kept` says whether the feature is among the 25 that
     recursive elimination keeps. Without turn labels, calls' mean features are set against their ratings.
     """
-    lesson = lesson_of(open_table(table, ratings, columns), Recipe(scale=scale, cut=cut), name_of(table))
+    lesson = lesson_of(
+        open_table(table, ratings, ReadOptions.of(columns, encoding, answers)),
+        Recipe(scale=scale, cut=cut),
+        name_of(table),
+    )
     for line in lesson.describe():
         log.info("%s", line)
     if not (features := _features(lesson)):

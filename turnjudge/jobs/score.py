@@ -1,7 +1,8 @@
 """`score`: judge every customer turn and every call."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -14,25 +15,26 @@ from threadpoolctl import threadpool_limits
 from turnjudge.acoustics.measure import Settings
 from turnjudge.batch.assemble import PROBLEM_COLUMNS, turn_rows
 from turnjudge.batch.receipt import Receipt
-from turnjudge.batch.run import PART_TURNS, Batch, NothingMeasured, Problem, log_problems
+from turnjudge.batch.run import PART_TURNS, Batch, NothingMeasured, log_problems
 from turnjudge.batch.store import digest
-from turnjudge.batch.workspace import claim, keep_words_outside, store_in
+from turnjudge.batch.workspace import claim, keep_store_outside, store_in
 from turnjudge.choices import DEFAULT_ENGINE, AnnotationKind, EngineName, check_choices
-from turnjudge.errors import log
+from turnjudge.errors import TurnjudgeError, examples, log
 from turnjudge.jobs.inputs import Place, is_audio, open_table
 from turnjudge.limits import REPORT_AUDIO_MB
 from turnjudge.model.model import Model
 from turnjudge.model.storage import load_model, model_json
-from turnjudge.report.privacy import without_words
+from turnjudge.report.privacy import columns_to_keep, private_columns, without_words
 from turnjudge.report.writer import ReportWriter
 from turnjudge.scores.fit import check_fit
 from turnjudge.scores.folder import Folder, Scores
+from turnjudge.scores.gone import gone_calls, like
 from turnjudge.scores.tables import score_calls, worst_first
 from turnjudge.scores.unknown import Unknown
-from turnjudge.tables.load import ColumnMap, Table, name_of
+from turnjudge.tables.options import Answers, ColumnMap, ReadOptions, listed
+from turnjudge.tables.ratings import Sheets, sheets_in
+from turnjudge.tables.typed import Table, name_of
 from turnjudge.turns.plan import plan_calls
-
-Judge = Callable[[pd.DataFrame], tuple[pd.DataFrame, pd.DataFrame]]
 
 
 def score(
@@ -40,13 +42,17 @@ def score(
     model: Model | Place = "model.json",
     *,
     turns: Table | None = None,
-    ratings: Table | None = None,
+    ratings: Sheets | None = None,
     customer: str | None = None,
     columns: ColumnMap = None,
+    answers: Answers = None,
+    encoding: str | None = None,
     engine: EngineName = DEFAULT_ENGINE,
     causal: bool = False,
     annotations: AnnotationKind | None = None,
     private: bool = False,
+    keep: str | Sequence[str] = (),
+    forget_missing: bool = False,
     audio_mb: float = REPORT_AUDIO_MB,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -58,36 +64,50 @@ def score(
     changed calls. The other arguments are the options of `turnjudge score`.
     """
     check_choices(engine=engine, annotations=annotations)
-    inputs: list[object] = [source, model, turns, ratings]
+    if keep and not private:
+        raise TurnjudgeError("--keep names the columns that stay under --private. Add that option, or leave it out.")
+    options, inputs = ReadOptions.of(columns, encoding, answers), [source, model, turns, *sheets_in(ratings)]
     model = model if isinstance(model, Model) else load_model(model)
     log.info("%s", model.description)
     if is_audio(source):
-        plan = plan_calls(cast(Place, source), turns=turns, ratings=ratings, customer=customer, columns=columns)
-        settings, inputs = _settings(model, engine), inputs + plan.inputs
+        plan = plan_calls(cast(Place, source), turns=turns, ratings=ratings, customer=customer, options=options)
+        settings, inputs = _settings(model, engine), [*inputs, *plan.inputs]
         table = turn_rows([], plan, settings).reindex([0]).assign(band=settings.band)  # shows the columns to come
     else:
-        plan, table = None, open_table(source, ratings, columns)
+        plan, table = None, open_table(source, ratings, options, turns=turns, customer=customer)
     check_fit(table, model, name_of(source))
-    judge = partial(_judge, model=model, unknown=Unknown(model), causal=causal, private=private)
+    kept = columns_to_keep(table, listed(keep)) if private else None
+    run = _Run(model, causal, kept, forget_missing, name_of(source))
     with ExitStack() as stack:
-        folder = None
         if output is not None:
-            report = partial(ReportWriter, Path(output), model, private=private, audio_mb=audio_mb, jobs=jobs)
-            folder = Folder(Path(output), annotations, report)
-            folder.check(inputs)
-            stack.enter_context(claim(*folder.outputs))
+            report = partial(
+                ReportWriter, Path(output), model, private=private, keep=kept or (), audio_mb=audio_mb, jobs=jobs
+            )
+            run.folder = Folder(Path(output), annotations, kept, report)
+            run.folder.check(inputs)
+            stack.enter_context(claim(*run.folder.outputs))
             if private:
-                keep_words_outside(folder.path, more_to_come=bool(plan and plan.has_transcripts))
+                keep_store_outside(run.folder.path)
         if plan is None:
-            return _scores(_table_parts(table), [], judge, folder)
-        store = stack.enter_context(store_in(folder.path if folder else None))
-        batch = Batch(plan, settings, store, jobs=jobs, scheduler=scheduler)
-        if folder:
-            request = digest(batch.fingerprint, model_json(model), causal, annotations, private, float(audio_mb))
-            scores = _kept_scores(batch, judge, folder, Receipt(store, request, folder.outputs))
+            scores = run.scores(_table_parts(table))
         else:
-            scores = _scores(batch.parts(), batch.problems, judge, None)
-    log_problems(scores.problems["problem"].tolist(), folder.path / "problems.csv" if folder else None)
+            store = stack.enter_context(store_in(run.folder.path if run.folder else None))
+            run.batch = batch = Batch(plan, settings, store, jobs=jobs, scheduler=scheduler)
+            request = digest(
+                batch.fingerprint, model_json(model), causal, annotations, kept, forget_missing, float(audio_mb)
+            )
+            scores = (
+                run.kept_scores(Receipt(store, request, run.folder.outputs))
+                if run.folder
+                else run.scores(batch.parts())
+            )
+    for note in scores.notes:
+        log.warning("%s", note)
+    if kept is not None:
+        left_out = examples(["audio", "words", *private_columns(table.drop(columns="text", errors="ignore"), kept)], 30)
+        log.warning("Left out as private: %s. Call ids and file names stay. --keep lets columns stay.", left_out)
+    listing = run.folder.path / "problems.csv" if run.folder and not private else None
+    log_problems(scores.problems["problem"].tolist(), listing)
     return scores
 
 
@@ -98,43 +118,65 @@ def _settings(model: Model, engine: EngineName) -> Settings:
     )
 
 
-def _judge(part: pd.DataFrame, model: Model, unknown: Unknown, causal: bool, private: bool) -> tuple[pd.DataFrame, pd.DataFrame]:
-    with threadpool_limits(1):
-        scored, calls = score_calls(part, model, unknown, causal=causal)
-    return without_words(scored) if private else scored, calls
+@dataclass
+class _Run:
+    model: Model
+    causal: bool
+    keep: list[str] | None  # the own columns that stay, if the run is private
+    forget_missing: bool
+    source: str
+    folder: Folder | None = None
+    batch: Batch | None = None
+    _calls: list[pd.DataFrame] = field(default_factory=list)
+    _gone: set[str] = field(default_factory=set)
 
+    def kept_scores(self, receipt: Receipt) -> Scores:
+        assert self.folder and self.batch
+        if tables := receipt.tables():
+            log.info("Nothing has changed since %s was written.", self.folder.path)
+            return Scores(tables[0], tables[1], tables[2]["note"].tolist(), self.folder.read_turns)
+        try:
+            scores = self.scores(self.batch.parts())
+        except NothingMeasured:
+            self.folder.write_problems(self._problems())
+            raise
+        receipt.keep([scores.calls, scores.problems, pd.DataFrame({"note": scores.notes}, dtype="str")])
+        return scores
 
-def _kept_scores(batch: Batch, judge: Judge, folder: Folder, receipt: Receipt) -> Scores:
-    if tables := receipt.tables():
-        log.info("Nothing has changed since %s was written.", folder.path)
-        return Scores(tables[0], tables[1], folder.read_turns)
-    try:
-        scores = _scores(batch.parts(), batch.problems, judge, folder)
-    except NothingMeasured:
-        folder.write_problems(pd.DataFrame(batch.problems, columns=PROBLEM_COLUMNS))
-        raise
-    receipt.keep([scores.calls, scores.problems])
-    return scores
+    def scores(self, parts: Iterable[pd.DataFrame]) -> Scores:
+        unknown = Unknown(self.model)
+        if self.folder:
+            summary, load_turns = self.folder.write(self._scored(parts, unknown), self._summary), self.folder.read_turns
+        else:
+            turns = pd.concat(self._scored(parts, unknown), ignore_index=True)
+            turns = turns if self.keep is None else turns.drop(columns=private_columns(turns, self.keep))
+            summary, load_turns = self._summary(), lambda: turns
+        return Scores(*summary, [*(self.batch.notes if self.batch else ()), *unknown.sentences()], load_turns)
 
+    def _scored(self, parts: Iterable[pd.DataFrame], unknown: Unknown) -> Iterator[pd.DataFrame]:
+        for part in parts:
+            with threadpool_limits(1):
+                scored, calls = score_calls(part, self.model, unknown, causal=self.causal)
+            self._calls.append(calls)
+            yield (scored := scored if self.keep is None else without_words(scored))
+        if not unknown.judged:
+            raise TurnjudgeError(
+                f"{self.source}: has no customer turn that the model can judge. {' '.join(unknown.sentences())} "
+                "Check who the customer is, or train a model on data like this."
+            )
+        ids, listing = pd.concat(self._calls)["call"], self.batch.plan.listing if self.batch else None
+        if self.folder and (gone := gone_calls(self.folder.path, ids, listing, forget=self.forget_missing)):
+            self._calls.append(gone[0])
+            self._gone = set(gone[0]["call"])
+            yield from _table_parts(like(gone[1], scored))
 
-def _scores(parts: Iterable[pd.DataFrame], problems: list[Problem], judge: Judge, folder: Folder | None) -> Scores:
-    """`problems` is complete once `parts` has been read."""
-    of_parts = []
+    def _summary(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        calls, problems = pd.concat(self._calls, ignore_index=True), self._problems()
+        return worst_first(calls, sorted(set(problems["call"]) - set(calls["call"]))), problems
 
-    def scored_parts() -> Iterator[pd.DataFrame]:
-        for scored, calls in map(judge, parts):
-            of_parts.append(calls)
-            yield scored
-
-    def summary() -> tuple[pd.DataFrame, pd.DataFrame]:
-        calls = pd.concat(of_parts, ignore_index=True)
-        failed = sorted({problem["call"] for problem in problems} - set(calls["call"]))
-        return worst_first(calls, failed), pd.DataFrame(problems, columns=PROBLEM_COLUMNS, dtype="str")
-
-    if folder:
-        return folder.write(scored_parts(), summary)
-    turns = pd.concat(scored_parts(), ignore_index=True)
-    return Scores(*summary(), lambda: turns)
+    def _problems(self) -> pd.DataFrame:
+        problems = [one for one in self.batch.problems if one["call"] not in self._gone] if self.batch else []
+        return pd.DataFrame(problems, columns=PROBLEM_COLUMNS, dtype="str")
 
 
 def _table_parts(table: pd.DataFrame) -> Iterator[pd.DataFrame]:

@@ -29,7 +29,9 @@ from turnjudge.model.learning import fit_model
 from turnjudge.model.lesson import Lesson, Recipe, lesson_of
 from turnjudge.model.model import Model
 from turnjudge.model.storage import save_model
-from turnjudge.tables.load import ColumnMap, Table, name_of
+from turnjudge.tables.options import Answers, ColumnMap, ReadOptions
+from turnjudge.tables.ratings import Sheets, sheets_in
+from turnjudge.tables.typed import Table, name_of
 
 QUALITY_FOLDS = 5
 
@@ -38,10 +40,12 @@ def train(
     source: Table = DEFAULT_TABLE,
     *,
     turns: Table | None = None,
-    ratings: Table | None = None,
+    ratings: Sheets | None = None,
     corrections: Table | None = None,
     customer: str | None = None,
     columns: ColumnMap = None,
+    answers: Answers = None,
+    encoding: str | None = None,
     band: BandChoice = "auto",
     features: FeatureSetName = "extended",
     encoder: str | None = None,
@@ -66,7 +70,7 @@ def train(
     """
     how = Recipe(recipe, learn_from, topology, scale, cut, turn_scale, turn_cut, dissatisfied_share)
     if output is not None:
-        refuse_overwrite([Path(output)], [source, turns, ratings, corrections])
+        refuse_overwrite([Path(output)], [source, turns, corrections, *sheets_in(ratings)])
     if is_audio(source):
         table = extract(
             cast(Place, source),
@@ -74,6 +78,8 @@ def train(
             ratings=ratings,
             customer=customer,
             columns=columns,
+            answers=answers,
+            encoding=encoding,
             band=band,
             features=features,
             encoder=encoder,
@@ -88,7 +94,9 @@ def train(
         if output is not None:
             refuse_overwrite([Path(output)], table["file"].dropna().unique())
     else:
-        table = open_table(source, ratings, columns)
+        table = open_table(source, ratings, ReadOptions.of(columns, encoding, answers), turns=turns, customer=customer)
+    if not table["call"].is_monotonic_increasing:  # so that the order of the rows does not choose the folds
+        table = table.sort_values("call", kind="stable", ignore_index=True)
     if corrections is not None:
         table = with_corrections(table, corrections)
     lesson, its_band, its_encoder = lesson_of(table, how, name_of(source)), band_of(table), recorded(table, "encoder")

@@ -5,7 +5,9 @@ import pandas as pd
 
 from turnjudge.errors import TurnjudgeError, examples, log
 from turnjudge.model.lesson import CORRECTION
-from turnjudge.tables.load import Table, load_turns, name_of
+from turnjudge.tables.ids import CallIndex
+from turnjudge.tables.load import load_turns
+from turnjudge.tables.typed import Table, name_of
 from turnjudge.turns.timing import timeline
 
 _LEAST_OVERLAP = 0.5  # of the longer of a mark and its turn
@@ -18,10 +20,11 @@ def with_corrections(turns: pd.DataFrame, corrections: Table) -> pd.DataFrame:
         raise TurnjudgeError(f"{source}: needs `call` and `label` columns. Use the table that the report downloads.")
     marks = marks.dropna(subset="label").reindex(columns=["call", "label", "start", "end", "turn"])
     rows_of, times = turns.groupby("call", sort=False).indices, timeline(turns)[["start", "end"]].to_numpy()
+    calls = CallIndex(rows_of).match(marks["call"].unique().tolist())
     is_customer = (turns["role"] == "customer").to_numpy()
     labels, lost = pd.Series(None, turns.index, dtype="str"), []
     for line, call, label, start, end, number in marks.itertuples():
-        rows = rows_of.get(call, np.empty(0, int))
+        rows = rows_of[calls[call][0]] if len(calls[call]) == 1 else np.empty(0, int)
         starts, ends = times[rows].T
         overlap = np.minimum(ends, end) - np.maximum(starts, start)
         fits = overlap > _LEAST_OVERLAP * np.maximum(ends - starts, end - start)

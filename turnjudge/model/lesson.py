@@ -11,7 +11,9 @@ from turnjudge.choices import LearnFrom, RecipeName, Topology, check_choices
 from turnjudge.errors import TurnjudgeError
 from turnjudge.evidence.ratings import Scale, is_usual, scale_of, unknown_scale
 from turnjudge.evidence.supervision import Supervision
+from turnjudge.model.copies import copied_calls
 from turnjudge.model.observations import Observations
+from turnjudge.tables.columns import RATING_TOP
 
 CORRECTION = "correction"  # the column that holds an analyst's marks, as labels
 
@@ -96,13 +98,18 @@ def _lesson(turns: pd.DataFrame, recipe: Recipe) -> Lesson:
     )
     call_rating = _call_ratings(turns)[seen.rows]
     unlabelled = np.isnan(label) & ~np.isnan(rating)
+    if RATING_TOP in turns and turns[RATING_TOP].count() and recipe.scale is None and is_usual(call_rating):
+        top = f"{turns[RATING_TOP].max():g}"
+        raise TurnjudgeError(f"its ratings state a scale that ends at {top}, not at 5. Give it: --scale LOW {top}.")
     scale, turn_scale = _scales(call_rating, rating, recipe, needs_turn_cut=bool(unlabelled.any()))
     if unlabelled.any() and turn_scale:
         label = np.where(unlabelled, turn_scale.labels(rating), label)
     elif unlabelled.any() and recipe.learn_from != "calls":
         raise unknown_scale(rating, "rating")
     picked = ~np.isnan(correction) & np.isnan(label)
-    group, groups, grouped_by = _groups(turns.filter(["call", "speaker"]).iloc[seen.rows], seen.call)
+    group, groups, grouped_by = _groups(
+        turns.filter(["call", "speaker"]).iloc[seen.rows], seen.call, copied_calls(turns, seen)
+    )
     call_label = scale.labels(call_rating) if scale else np.full(len(label), np.nan)
     truth = Supervision(seen.call, group, np.where(picked, correction, label), picked, rating, call_rating, call_label)
     known = truth
@@ -152,12 +159,13 @@ def _call_ratings(turns: pd.DataFrame) -> np.ndarray:
     return by_call.transform("first").to_numpy(float)
 
 
-def _groups(customers: pd.DataFrame, call: np.ndarray) -> tuple[np.ndarray, pd.Index, str]:
-    """Calls that share a speaker form a group; a call without a speaker is a group of its own."""
+def _groups(customers: pd.DataFrame, call: np.ndarray, copies: np.ndarray) -> tuple[np.ndarray, pd.Index, str]:
+    """Calls that share a speaker form a group, as do the pairs of `copies`. Any other call is a group of its own."""
     names = customers["speaker"] if "speaker" in customers else pd.Series(None, index=customers.index, dtype="str")
     speaker, calls = pd.factorize(names)[0], call.max() + 1
     named, size = speaker >= 0, calls + speaker.max() + 1
-    links = sparse.coo_array((np.ones(named.sum()), (call[named], calls + speaker[named])), (size, size))
+    pairs = np.hstack([[call[named], calls + speaker[named]], copies.T])
+    links = sparse.coo_array((np.ones(pairs.shape[1]), tuple(pairs)), (size, size))
     group = pd.factorize(connected_components(links, directed=False)[1][call])[0]
     titles = names.groupby(group).first().fillna(customers["call"].groupby(group).first())
     return group, pd.Index(titles), "speaker" if named.any() else "call"

@@ -16,11 +16,11 @@ from turnjudge.evidence.lexicon import Lexicon
 from turnjudge.evidence.ratings import Scale
 from turnjudge.evidence.supervision import call_means
 from turnjudge.evidence.terms import HEARD, SAID
-from turnjudge.hmm.acts import PARTIES
-from turnjudge.turns.timing import EVENTS
 from turnjudge.evidence.voice import KernelVoice, LinearVoice
+from turnjudge.hmm.acts import PARTIES
 from turnjudge.model.fusion import Evidence, Fusion
 from turnjudge.model.observations import RELATIVE, Observations
+from turnjudge.turns.timing import EVENTS
 
 FORMAT_VERSION = 1
 _CLEAR = 0.2  # log odds that a source without weight must give, to judge a turn alone

@@ -12,7 +12,7 @@ import soundfile
 from turnjudge.errors import TurnjudgeError
 from turnjudge.recordings.places import File, downloaded
 from turnjudge.recordings.stream import BLOCK_FRAMES, Stream, truncated
-from turnjudge.recordings.suffixes import FFMPEG_SUFFIXES, HEADERLESS
+from turnjudge.recordings.suffixes import BARE_SUFFIXES, FFMPEG_SUFFIXES, HEADERLESS
 
 # libsndfile reads what is left of a file without complaint, and notes the loss in its log.
 _SHORT_CHUNK = re.compile(r"^ *(?:data|SSND|Data Size|riff) *: (\d+) \(should be (\d+)\)", re.MULTILINE)
@@ -51,7 +51,12 @@ def _open(path: File, content: BinaryIO, head: bytes) -> soundfile.SoundFile | N
     suffix, source = path.suffix.lower(), path if isinstance(path, Path) else content
     if not head:
         raise TurnjudgeError(f"{path}: is empty, so it holds no audio. Export it again.")
-    if suffix in FFMPEG_SUFFIXES:
+    if suffix in BARE_SUFFIXES:
+        raise TurnjudgeError(
+            f"{path}: a {suffix} file does not state its rate and channels. Convert it to WAV with them, as in "
+            "`sox -t raw -e signed -b 16 -r 8000 -c 2 IN.raw OUT.wav` for Asterisk's stereo."
+        )
+    if suffix in FFMPEG_SUFFIXES or (head.startswith(b"OggS") and _has_gaps(content)):
         return None
     try:
         if suffix in HEADERLESS and not head.startswith(b"RIFF"):
@@ -64,6 +69,13 @@ def _open(path: File, content: BinaryIO, head: bytes) -> soundfile.SoundFile | N
         return file
     file.close()
     return None
+
+
+def _has_gaps(content: BinaryIO) -> bool:
+    """libsndfile closes the gaps that a recorder leaves in Ogg, and so moves all later speech."""
+    from turnjudge.recordings.ffmpeg import has_gaps
+
+    return has_gaps(content)
 
 
 def _is_cut_short(file: soundfile.SoundFile, head: bytes) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from turnjudge.errors import TurnjudgeError, log
 from turnjudge.recordings.places import File, Url, list_remote
-from turnjudge.recordings.suffixes import AUDIO_SUFFIXES, REPORT_FOLDER
+from turnjudge.recordings.suffixes import AUDIO_SUFFIXES, BARE_SUFFIXES, REPORT_FOLDER
 
 
 @dataclass(frozen=True)
@@ -49,17 +49,23 @@ def _one_recording(audio: File, beside: list[str]) -> Listing:
 
 
 def _folder(audio: File, names: list[str], hidden: int) -> Listing:
-    found = {printable(name): name for name in names if _is_audio(name)}
+    bare = {name for name in names if name[name.rfind(".") :].lower() in BARE_SUFFIXES}
+    readable = {name.rpartition(".")[0] for name in names if name not in bare and _is_audio(name)} if bare else ()
+    converted = {name for name in bare if name.rpartition(".")[0] in readable}
+    sounds = [name for name in names if _is_audio(name) and name not in converted]
+    found = {printable(name): name for name in sounds}
     if not found:
-        raise TurnjudgeError(f"{audio}: holds no recordings. These are read: {' '.join(sorted(AUDIO_SUFFIXES))}")
-    if len(found) < sum(map(_is_audio, names)):
-        twin = next(name for name in names if _is_audio(name) and found[printable(name)] != name)
+        raise TurnjudgeError(
+            f"{audio}: holds no recordings. These are read: {' '.join(sorted(AUDIO_SUFFIXES - BARE_SUFFIXES))}"
+        )
+    if len(found) < len(sounds):
+        twin = next(name for name in sounds if found[printable(name)] != name)
         raise TurnjudgeError(f"{audio}: holds '{printable(twin)}' twice, in two Unicode forms. Rename or remove one.")
     stems = [name.rpartition(".")[0] for name in found]
     uses = Counter(stems)
     ids = [stem if uses[stem] == 1 and stem not in found else name for stem, name in zip(stems, found, strict=True)]
     recordings = {call: audio / name for call, name in sorted(zip(ids, found.values(), strict=True))}
-    return Listing(audio, recordings, {printable(name): name for name in sorted(names) if not _is_audio(name)}, hidden)
+    return Listing(audio, recordings, {printable(name): name for name in sorted({*names} - {*sounds})}, hidden)
 
 
 def printable(name: str) -> str:

@@ -45,6 +45,19 @@ def decode_with_ffmpeg(path: File, file: BinaryIO) -> Iterator[Stream]:
         ) from None
 
 
+def has_gaps(file: BinaryIO) -> bool:
+    """Whether the packets are together shorter than the time that they span."""
+    try:
+        with av.open(file, "r", container_options=_AUDIO_ONLY) as container:
+            stream = container.streams.audio[0]
+            missing = (stream.duration or 0) - sum(packet.duration or 0 for packet in container.demux(stream))
+            return missing * (stream.time_base or 0) > _SLACK
+    except (av.FFmpegError, IndexError):
+        return False
+    finally:
+        file.seek(0)
+
+
 def _mp3_states_length(file: BinaryIO) -> bool:
     """Whether the first frame, after any ID3 tag, counts the frames. If not, the length is a guess."""
     head = file.read(10)
@@ -82,9 +95,9 @@ def _on_the_clock(
 ) -> Iterator[np.ndarray]:
     """The samples, with silence wherever a browser's recorder sent none, so that later times stay true."""
     planar, count = av.AudioResampler("fltp", first.layout, first.rate), 0
-    has_gaps = container.format.name.startswith("matroska")
+    is_timed = container.format.name.startswith(("matroska", "ogg"))
     for frame in chain([first], rest):
-        missing = round(((frame.time or 0) - (first.time or 0)) * first.rate) - count if has_gaps else 0
+        missing = round(((frame.time or 0) - (first.time or 0)) * first.rate) - count if is_timed else 0
         while missing > _SMALLEST_GAP * first.rate:
             silence = np.zeros((first.layout.nb_channels, min(missing, BLOCK_FRAMES)), np.float32)
             missing, count = missing - silence.shape[1], count + silence.shape[1]

@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -20,6 +20,10 @@ _VERSION_FIELDS = ("size", "ETag", "etag", "generation", "mtime", "last_modified
 
 class ReadError(TurnjudgeError):
     """A file could not be read. The cause may lie outside the file, so a later run tries again."""
+
+
+class Archived(TurnjudgeError):
+    """An object lies in cold storage. It is not asked for again until `is_restored`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +96,16 @@ def is_gone(file: File) -> bool:
     return False
 
 
+def is_restored(file: File) -> bool:
+    """Whether an object that was archived can be read again, by its metadata alone."""
+    with suppress(TurnjudgeError), _reaching(cast(Url, file)) as (system, path):
+        bucket, key, _ = system.split_path(path)
+        head = system.call_s3("head_object", Bucket=bucket, Key=key)
+        is_cold = head.get("StorageClass") in ("GLACIER", "DEEP_ARCHIVE") or "ArchiveStatus" in head
+        return not is_cold or 'ongoing-request="false"' in head.get("Restore", "")
+    return False
+
+
 def list_remote(url: Url) -> tuple[bool, dict[str, str]]:
     """Whether `url` is one file, and the stamps by name of the files below it, or else beside it."""
     with _reaching(url) as (system, path):
@@ -152,6 +166,8 @@ def _reaching(url: Url) -> Iterator[tuple[Any, str]]:
     except FileNotFoundError:
         raise ReadError(f"{url}: no such file or folder. Check the URL.") from None
     except Exception as error:
+        if getattr(error.__cause__, "response", {}).get("Error", {}).get("Code") == "InvalidObjectState":
+            raise Archived(f"{url}: is archived in cold storage. Restore it, and the next run reads it.") from None
         reason = str(error).rstrip(".") or type(error).__name__
         raise ReadError(f"{url}: cannot be read ({reason}). Check the connection and credentials.") from None
 

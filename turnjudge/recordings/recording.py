@@ -9,12 +9,16 @@ import soxr
 from turnjudge.errors import TurnjudgeError
 from turnjudge.limits import HIGHEST_RATE, LONGEST_CALL_HOURS, LOWEST_RATE, MOST_CHANNELS
 from turnjudge.recordings.decode import decode
-from turnjudge.recordings.places import File, ReadError
+from turnjudge.recordings.places import Archived, File, ReadError
 from turnjudge.recordings.stream import Stream
 
 HELD_IN_MEMORY = 32 * 2**20  # bytes a channel; longer recordings wait in a temporary file
 _SAMPLE_BYTES = 4
-_EQUAL_CHANNELS = 1e-4  # largest energy of left minus right, as a share of their energy; lossy codecs leave a little
+# Two channels hold one mix if nearly all their loud frames differ by the same gain.
+_MIX_FRAME = 256  # samples
+_MIX_SHARE, _MIX_SPREAD = 0.97, 3.0  # that many frames lie within this many dB of the mean difference
+_MIX_DEPTH, _ABOVE_NOISE = 0.003, 4.0  # a loud frame has more than these times the peak's energy and the floor's
+_MIX_FRAMES, _MIX_LIKENESS = 200, 0.5  # with fewer loud frames, the waves must also have this squared correlation
 
 Progress = Callable[[float], object]  # told after each step of work how many seconds of audio the next may cover
 
@@ -70,7 +74,7 @@ class Track:
 
 
 class Recording:
-    """A file's channels, never mixed down. A stereo file with equal channels counts as mono."""
+    """A file's channels, never mixed down. A stereo file with one mix in both, at any gains, counts as mono."""
 
     def __init__(self, path: File, rate: int, on_progress: Progress = unheeded) -> None:
         self.path = path
@@ -117,7 +121,7 @@ class Recording:
             )
 
     def _fill(self, stream: Stream, rate: int, on_progress: Progress) -> None:
-        energy = difference = 0.0
+        products = []
         for block in _resampled(stream, rate):
             if not np.isfinite(block).all():
                 raise TurnjudgeError(f"{self.path}: holds samples that are not numbers. Export it again.")
@@ -125,15 +129,27 @@ class Recording:
             for track, samples in zip(self.tracks, channels, strict=True):
                 track.append(samples)
             if not self.is_mono:
-                apart = channels[0] - channels[1]
-                energy += float(np.vdot(channels, channels))
-                difference += float(apart @ apart)
+                frames = channels[:, : channels.shape[1] // _MIX_FRAME * _MIX_FRAME].reshape(2, -1, _MIX_FRAME)
+                frames = frames - (frames @ np.full(_MIX_FRAME, 1 / _MIX_FRAME, np.float32))[..., None]
+                products.append([np.einsum("ij,ij->i", frames[a], frames[b]) for a, b in ((0, 0), (1, 1), (0, 1))])
             self._check_size(stream.channels, self.seconds)
             on_progress(self.seconds)
         if not self.tracks[0].length:
             raise TurnjudgeError(f"{self.path}: holds no audio. Export it again.")
-        if not self.is_mono and difference < _EQUAL_CHANNELS * energy:
-            self.tracks.pop().close()
+        if products and _is_one_mix(*(sums := np.hstack(products, dtype=float))):
+            self.tracks.pop(int(sums[0].sum() * 2 >= sums[1].sum())).close()  # the left, unless it is much fainter
+
+
+def _is_one_mix(left: np.ndarray, right: np.ndarray, both: np.ndarray) -> bool:
+    """From each frame's energy in either channel, and the product of the two."""
+    if not left.any() or not right.any():
+        return False
+    energies = np.array([left / left.mean(), right / right.mean()])
+    floor, peak = np.sort(energies)[:, [len(left) // 10, len(left) * 99 // 100]].max(axis=0)
+    floor = max(_ABOVE_NOISE * floor, _MIX_DEPTH * peak, 1e-20)  # what the noisier channel hides is no difference
+    gains = 10 * np.log10((energies[0] + floor) / (energies[1] + floor))[(energies > floor).any(axis=0)]
+    is_sure = len(gains) >= _MIX_FRAMES or both.sum() ** 2 > _MIX_LIKENESS * left.sum() * right.sum()
+    return bool(is_sure and (np.abs(gains) < _MIX_SPREAD).sum() >= _MIX_SHARE * len(gains))
 
 
 def _resampled(stream: Stream, rate: int) -> Iterator[np.ndarray]:
@@ -156,6 +172,8 @@ class Shelf:
     def get(self, path: File) -> Recording:
         try:
             recording = self._open.pop(path, None) or Recording(path, self.rate, self.on_progress)
+        except Archived:
+            raise
         except TurnjudgeError as error:
             raise ReadError(str(error)) from None
         if len(self._open) == 2:

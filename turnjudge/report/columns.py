@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from turnjudge.report.privacy import is_category
-from turnjudge.tables.columns import TURN_COLUMNS, is_feature
+from turnjudge.tables.columns import PATH_COLUMNS, TURN_COLUMNS, is_feature
 
-_NOT_OWN = (TURN_COLUMNS | {"evidence"}) - {"speaker", "call_rating"}
+_NOT_OWN = (TURN_COLUMNS | {"evidence", "url", *PATH_COLUMNS}) - {"speaker", "call_rating"}
 _TIME_OF_DAY = re.compile(r"[T ]\d\d?:\d\d.*")
 _DATE_FORMATS = ("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y")
 
@@ -34,7 +33,7 @@ class CallColumns:
         return pd.concat(self._parts).drop(columns=list(self._varying), errors="ignore")
 
 
-def page_columns(table: pd.DataFrame, *, private: bool) -> list[dict[str, Any]]:
+def page_columns(table: pd.DataFrame) -> list[dict[str, Any]]:
     """Each column's name, its kind, its distinct values as text, and for each call a place among them, or -1."""
     columns = []
     for name, values in table.dropna(axis="columns", how="all").items():
@@ -46,8 +45,7 @@ def page_columns(table: pd.DataFrame, *, private: bool) -> list[dict[str, Any]]:
         if (days := _days(texts)) is not None:
             day_codes, days = pd.factorize(days)
             kind, codes, texts = "date", np.where(codes < 0, -1, day_codes[codes]), days
-        if not private or kind != "text" or is_category(values.astype("str")):
-            columns.append({"name": str(name), "kind": kind, "values": texts.tolist(), "codes": codes.tolist()})
+        columns.append({"name": str(name), "kind": kind, "values": texts.tolist(), "codes": codes.tolist()})
     return columns
 
 

@@ -1,5 +1,7 @@
 """Writing `report.html` and the files that it loads, while calls are still being scored."""
 
+import re
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
@@ -8,8 +10,7 @@ from typing import Any, Self
 
 import pandas as pd
 
-from turnjudge.errors import TurnjudgeError
-from turnjudge.files import whole_file
+from turnjudge.files import refuse_foreign, whole_file
 from turnjudge.limits import REPORT_AUDIO_MB
 from turnjudge.model.model import Model
 from turnjudge.recordings.suffixes import REPORT_FOLDER
@@ -18,9 +19,9 @@ from turnjudge.report.columns import CallColumns, page_columns
 from turnjudge.report.folder import PageFiles
 from turnjudge.report.page import SIGNATURE, write_page
 from turnjudge.report.precursors import Precursors
-from turnjudge.report.privacy import without_words
+from turnjudge.report.privacy import private_columns, without_folders, without_words
 from turnjudge.report.turns import call_lines, page_turns, turns_script
-from turnjudge.scores.tables import turning_points
+from turnjudge.scores.tables import GONE, turning_points
 
 _FIGURES = {
     "call": "id",
@@ -39,16 +40,24 @@ _FIGURES = {
 class ReportWriter:
     """Call `add` for each part of whole calls, then `finish`. The page appears when the `with` block ends well.
 
-    Until then, and after any failure, an earlier report in the folder stays as it was. `private` leaves out audio and
-    words; otherwise the worst calls' audio is copied, up to `audio_mb` megabytes, by `jobs` threads.
+    Until then, and after any failure, an earlier report in the folder stays as it was. `private` leaves out audio,
+    words and all own columns but those to `keep`; otherwise the worst calls' audio is copied,
+    up to `audio_mb` megabytes, by `jobs` threads.
     """
 
     def __init__(
-        self, folder: Path, model: Model, *, private: bool, audio_mb: float = REPORT_AUDIO_MB, jobs: int | None = None
+        self,
+        folder: Path,
+        model: Model,
+        *,
+        private: bool,
+        keep: Sequence[str] = (),
+        audio_mb: float = REPORT_AUDIO_MB,
+        jobs: int | None = None,
     ) -> None:
         self._path, self._model, self._private = folder / "report.html", model, private
-        self._audio_limit, self._jobs = 0 if private else audio_mb * 1e6, jobs
-        _refuse_foreign(self._path)
+        self._audio_limit, self._jobs, self._keep = 0 if private else audio_mb * 1e6, jobs, keep
+        refuse_foreign(self._path, rf"(?s).{{0,1024}}{re.escape(SIGNATURE)}")
         self._files, self._columns, self._precursors = PageFiles(folder), CallColumns(), Precursors()
         self._lines: list[pd.DataFrame] = []
         self._parts: list[str] = []
@@ -81,6 +90,10 @@ class ReportWriter:
         lines = pd.concat(self._lines)
         known = calls["call"].isin(lines.index)
         failed, calls = set(calls["call"][~known]), calls[known].join(lines, on="call")
+        gone = calls["status"] == GONE
+        calls = calls.assign(
+            recordings=[[] if out else files for out, files in zip(gone, calls["recordings"], strict=True)]
+        )
         recordings = list(dict.fromkeys(file for files in calls["recordings"] for file in files))
         rate = 16_000 if self._model.band == "wide" else 8_000
         self._copies = copy_recordings(recordings, self._files, rate, self._audio_limit, self._jobs)
@@ -91,16 +104,21 @@ class ReportWriter:
             .rename(columns=_FIGURES)
             .assign(
                 bad=(calls["p_dissatisfied"] > self._model.call_threshold).astype(int),
+                gone=gone.astype(int),
                 caller=pd.factorize(own.get("speaker", own.index))[0],
                 audio=[self._copies.names_of(files) for files in calls["recordings"]],
             )
         )
         lists = ((name, values.astype(object).where(values.notna(), None).tolist()) for name, values in figures.items())
         data = {
-            "columns": page_columns(own, private=self._private),
+            "columns": page_columns(own.drop(columns=private_columns(own, self._keep)) if self._private else own),
             "problems": [
-                {"call": call, "failed": call in failed, "problem": None if self._private else problem}
-                for call, problem in zip(problems["call"], problems["problem"], strict=True)
+                {
+                    "call": call,
+                    "failed": call in failed,
+                    "problem": None if self._private else without_folders(problem, file),
+                }
+                for call, file, problem in problems[["call", "file", "problem"]].fillna("").itertuples(index=False)
             ],
             "precursors": self._precursors.summary(),
             "model": _model_facts(self._model),
@@ -131,11 +149,3 @@ def _model_facts(model: Model) -> dict[str, Any]:
         "turnRatings": of_turns and asdict(of_turns),
         "callRatings": of_calls and asdict(of_calls),
     }
-
-
-def _refuse_foreign(path: Path) -> None:
-    if path.is_file():
-        with path.open("rb") as file:
-            head = file.read(1024)
-        if head and SIGNATURE.encode() not in head:
-            raise TurnjudgeError(f"{path}: was not written by turnjudge. Move it, or choose another place with -o.")

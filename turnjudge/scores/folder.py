@@ -1,22 +1,29 @@
 """What `score` returns, and the folder that it writes."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
 
-from turnjudge.batch.assemble import for_writing
+from turnjudge.batch.assemble import PROBLEMS_HEADER, for_writing
 from turnjudge.choices import AnnotationKind
-from turnjudge.files import refuse_overwrite, whole_file
+from turnjudge.errors import TurnjudgeError, examples
+from turnjudge.files import refuse_foreign, refuse_overwrite, whole_file
 from turnjudge.recordings.suffixes import REPORT_FOLDER
+from turnjudge.report.privacy import WITHHELD, private_columns
 from turnjudge.report.writer import ReportWriter
+from turnjudge.scores.annotations import Annotations
+from turnjudge.scores.tables import RESULTS
 from turnjudge.tables.load import load_turns
 from turnjudge.tables.write import write_table
-from turnjudge.transcripts.write import write_annotations
 
-OUTPUTS = ("turns.csv", "calls.csv", "problems.csv", "report.html")
+_HEADERS = {
+    "turns.csv": rf'(?:[^"\n]|"[^"]*")*,{",".join(RESULTS)}(,url)?\n',
+    "calls.csv": r"call,predicted_call_rating,dissatisfied_share,turning_point,.*,interruptions,status\n",
+    "problems.csv": PROBLEMS_HEADER,
+}
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,7 @@ class Scores:
 
     calls: pd.DataFrame
     problems: pd.DataFrame
+    notes: list[str]  # sentences on what was left out or not known
     _load_turns: Callable[[], pd.DataFrame]
 
     @cached_property
@@ -34,43 +42,66 @@ class Scores:
 
 
 class Folder:
-    """The place of a run's tables, report and annotations."""
+    """The place of a run's tables, report and annotations. It is private if it has columns to `keep`, even none."""
 
-    def __init__(self, path: Path, annotations: AnnotationKind | None, report: Callable[[], ReportWriter]) -> None:
-        self.path, self._kind, self._report = path, annotations, report
+    def __init__(
+        self,
+        path: Path,
+        annotations: AnnotationKind | None,
+        keep: Sequence[str] | None,
+        report: Callable[[], ReportWriter],
+    ) -> None:
+        self.path, self._kind, self._keep, self._report = path, annotations, keep, report
         self._annotations, self._turns = path / "annotations", path.absolute() / "turns.csv"
-        self.outputs = [path / name for name in (*OUTPUTS, REPORT_FOLDER)] + [self._annotations] * bool(annotations)
+        self.outputs = [path / name for name in (*_HEADERS, "report.html", REPORT_FOLDER)] + [self._annotations]
 
     def check(self, inputs: list[object]) -> None:
         """Refuse before any long work what `write` would have to refuse after it."""
-        refuse_overwrite([self.path / name for name in OUTPUTS], inputs)
+        refuse_overwrite(self.outputs[: len(_HEADERS) + 1], inputs)
         refuse_overwrite(self._annotations.rglob("*.*") if self._kind else [], inputs)
+        for name, header in _HEADERS.items():
+            refuse_foreign(self.path / name, header)
         self._report()
+        if self._keep is not None and (corrected := Annotations(self._annotations, None).corrected):
+            raise TurnjudgeError(
+                f"{self._annotations}: has files that were changed by hand and may hold words: "
+                f"{examples(path.name for path in sorted(corrected))}. Move them out of the private folder."
+            )
 
-    def write(self, parts: Iterable[pd.DataFrame], summary: Callable[[], tuple[pd.DataFrame, pd.DataFrame]]) -> Scores:
+    def write(
+        self, parts: Iterable[pd.DataFrame], summary: Callable[[], tuple[pd.DataFrame, pd.DataFrame]]
+    ) -> tuple[pd.DataFrame, pd.DataFrame]:
         """`summary` gives the calls and the problems, after the last part. Nothing is replaced until all is whole."""
+        annotations = Annotations(self._annotations, self._kind)
         with (
             whole_file(self.path / "turns.csv") as turns_path,
             whole_file(self.path / "calls.csv") as calls_path,
             whole_file(self.path / "problems.csv") as problems_path,
             self._report() as report,  # whose page is written first on the way out, as that may fail
         ):
-            write_table(self._on_the_way(parts, report), turns_path)
+            write_table(self._on_the_way(parts, report, annotations), turns_path)
             calls, problems = summary()
             write_table(calls, calls_path)
-            write_table(for_writing(problems, self.path), problems_path)
+            self.write_problems(problems, problems_path)
             report.finish(calls, problems)
-        return Scores(calls, problems, self.read_turns)
+        annotations.finish()
+        return calls, problems
 
-    def write_problems(self, problems: pd.DataFrame) -> None:
-        write_table(for_writing(problems, self.path), self.path / "problems.csv")
+    def write_problems(self, problems: pd.DataFrame, path: Path | None = None) -> None:
+        shown = problems if self._keep is None else problems.assign(problem=WITHHELD)  # a message may quote speech
+        write_table(for_writing(shown, self.path), path or self.path / "problems.csv")
 
     def read_turns(self) -> pd.DataFrame:
         return load_turns(self._turns).reset_index(drop=True)
 
-    def _on_the_way(self, parts: Iterable[pd.DataFrame], report: ReportWriter) -> Iterator[pd.DataFrame]:
+    def _on_the_way(
+        self, parts: Iterable[pd.DataFrame], report: ReportWriter, annotations: Annotations
+    ) -> Iterator[pd.DataFrame]:
+        columns = None
         for scored in parts:
             report.add(scored)
-            if self._kind:
-                write_annotations(scored, self._annotations, self._kind)
-            yield for_writing(scored, self.path)
+            annotations.add(scored)
+            rows = for_writing(scored, self.path)
+            if columns is None:
+                columns = rows.columns.drop([] if self._keep is None else private_columns(rows, self._keep))
+            yield rows.reindex(columns=columns)

@@ -12,16 +12,18 @@ from turnjudge.scores.fit import with_model_features
 from turnjudge.scores.unknown import Unknown
 from turnjudge.turns.timing import talk_figures, timeline
 
-FAILED, NO_EVIDENCE = "failed", "no evidence"
-_RESULTS = ["p_voice", "p_dissatisfied", "judgment", "predicted_rating", "evidence", "status"]
+FAILED, NO_EVIDENCE, GONE = "failed", "no evidence", "recording gone"
+RESULTS = ["p_voice", "p_dissatisfied", "judgment", "predicted_rating", "evidence", "status"]
 _DECIMALS = 6
 
 
-def score_calls(turns: pd.DataFrame, model: Model, unknown: Unknown, *, causal: bool) -> tuple[pd.DataFrame, pd.DataFrame]:
+def score_calls(
+    turns: pd.DataFrame, model: Model, unknown: Unknown, *, causal: bool
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Both tables for some whole calls. Agents' rows are kept and get no scores."""
     readable = unknown.without_foreign_text(with_model_features(turns, model), causal)
     seen = Observations.of(readable, causal=causal, vocabulary=model.vocabulary)
-    results = pd.DataFrame(index=turns.index, columns=_RESULTS, dtype=float)
+    results = pd.DataFrame(index=turns.index, columns=RESULTS, dtype=float)
     of_calls = pd.DataFrame(columns=["predicted_call_rating", "p_dissatisfied"], dtype=float)
     if len(seen.rows):
         judged = model.judge(seen)
@@ -30,7 +32,7 @@ def score_calls(turns: pd.DataFrame, model: Model, unknown: Unknown, *, causal: 
         figures = {"predicted_call_rating": judged.call_rating, "p_dissatisfied": judged.call_p}
         of_calls = pd.DataFrame(figures, turns["call"].iloc[seen.rows].unique())
     kept = [column for column in turns.columns if not is_acoustic(column) or column == "duration"]
-    scored = pd.concat([turns[kept].drop(columns=_RESULTS, errors="ignore"), results], axis=1)
+    scored = pd.concat([turns[kept].drop(columns=RESULTS, errors="ignore"), results], axis=1)
     return scored, _call_rows(scored, of_calls)
 
 
@@ -91,4 +93,4 @@ def worst_first(calls: pd.DataFrame, failed: list[str]) -> pd.DataFrame:
     )
     if failed:
         ordered = pd.concat([ordered, pd.DataFrame({"call": failed, "status": FAILED})], ignore_index=True)
-    return ordered.astype({"customer_turns": "Int64", "interruptions": "Int64"})
+    return ordered.astype(dict.fromkeys(("turning_turn", "customer_turns", "interruptions"), "Int64"))

@@ -37,8 +37,8 @@ def arff_header(table: pd.DataFrame) -> str:
     return f"@relation turns\n\n{attributes}\n@data\n"
 
 
-def read_arff(path: Path) -> pd.DataFrame:
-    with open_text(path) as text:
+def read_arff(path: Path, encoding: str) -> pd.DataFrame:
+    with open_text(path, encoding) as text:
         lines = enumerate(map(str.strip, text), 1)
         header: list[str] = []
         for number, line in lines:

@@ -9,23 +9,16 @@ import pandas as pd
 import pyarrow as pa
 
 from turnjudge.errors import TurnjudgeError
-from turnjudge.limits import MOST_TABLE_CELLS, MOST_TABLE_COLUMNS
 from turnjudge.tables.columns import is_feature
+from turnjudge.tables.size import check_shape
 
 _CELLS_AT_ONCE = 500_000
-
-
-def check_size(path: Path, rows: int, columns: int) -> None:
-    if columns > MOST_TABLE_COLUMNS:
-        raise TurnjudgeError(f"{path}: has more columns than the limit of {MOST_TABLE_COLUMNS:,}. Remove some.")
-    if rows * columns > MOST_TABLE_CELLS:
-        raise TurnjudgeError(f"{path}: has more cells than the limit of {MOST_TABLE_CELLS:,}. Split it by call.")
 
 
 def from_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[str]], first: int) -> pd.DataFrame:
     """Cells of text from the rows below a header, numbered from `first`. Short rows are filled up."""
     width, rows, parts, count = len(header), iter(rows), [], 0
-    check_size(path, 0, width)
+    check_shape(path, 0, width)
     while chunk := list(islice(rows, _CELLS_AT_ONCE // max(width, 1))):
         for number, row in enumerate(chunk, first + count):
             if len(row) > width and "".join(row[width:]).strip():
@@ -34,7 +27,7 @@ def from_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[str]], 
                     "Put quotes around values that hold the separator, such as decimal commas."
                 )
         count += len(chunk)
-        check_size(path, count, width)
+        check_shape(path, count, width)
         columns = islice(zip_longest(header, *chunk, fillvalue=""), width)
         parts.append(pa.record_batch([pa.array(cells[1:], pa.large_string()) for cells in columns], list(header)))
     return from_batches(path, parts, first)
@@ -45,7 +38,7 @@ def from_batches(path: Path, batches: Iterable[pa.RecordBatch], first: int) -> p
     pending, rows = [], 0
     for batch in batches:
         rows += batch.num_rows
-        check_size(path, rows, batch.num_columns)
+        check_shape(path, rows, batch.num_columns)
         pending.append(batch)
     if not rows or not pending[0].num_columns:
         return pd.DataFrame()

@@ -12,8 +12,9 @@ LABELS = {
 PATH_COLUMNS = ("file", "customer_file", "agent_file")
 TEXT_COLUMNS = ("call", "speaker", "act", "text", "word", "customer", "band", "encoder", "status", "judgment")
 TIME_COLUMNS = ("start", "end", "duration", "file_offset", "agent_offset")
+RATING_TOP = "call_rating_top"  # of the call ratings' scale, where their sheet states one that is not 5
 RATING_COLUMNS = ("rating", "call_rating")
-NUMBER_COLUMNS = (*TIME_COLUMNS, *RATING_COLUMNS, "p_voice", "p_dissatisfied", "predicted_rating")
+NUMBER_COLUMNS = (*TIME_COLUMNS, *RATING_COLUMNS, RATING_TOP, "p_voice", "p_dissatisfied", "predicted_rating")
 TURN_COLUMNS = frozenset({"file", "channel", "role", "label", *TEXT_COLUMNS, *NUMBER_COLUMNS}) - {"agent_offset"}
 SHEET_COLUMNS = frozenset({"call", "call_rating", "speaker", "customer", "customer_file", "agent_file", "agent_offset"})
 

@@ -14,10 +14,11 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from turnjudge.errors import TurnjudgeError
-from turnjudge.tables.cells import check_size, from_batches, from_rows
+from turnjudge.tables.cells import from_batches, from_rows
 from turnjudge.tables.columns import is_feature
 from turnjudge.tables.formulas import unguard
 from turnjudge.tables.headers import HEADER_ROWS, header_row
+from turnjudge.tables.size import check_shape
 from turnjudge.tables.text import open_text
 
 _SEPARATORS = ",;\t|"
@@ -33,11 +34,11 @@ class _Layout:
     sample: list[list[str]]  # the first rows below it
 
 
-def read_delimited(path: Path, named: Collection[str]) -> pd.DataFrame:
-    with open_text(path) as text:
+def read_delimited(path: Path, named: Collection[str], encoding: str) -> pd.DataFrame:
+    with open_text(path, encoding) as text:
         head = text.read(_HEAD)
         layout = max((_layout(head, separator, named) for separator in _SEPARATORS), key=lambda pair: pair[0])[1]
-        check_size(path, 0, len(layout.header))
+        check_shape(path, 0, len(layout.header))
         cells = None
         if len(head) == _HEAD and sum(map(is_feature, layout.header)) >= _MANY_FEATURES:
             with suppress(

@@ -69,7 +69,8 @@ def our_names(headers: Sequence[str], given: Mapping[str, str], source: str, *, 
     ours, spellings = (SHEET_COLUMNS, _SHEET_SPELLINGS) if sheet else (TURN_COLUMNS, _TURN_SPELLINGS)
     names = _pointed_to(headers, given, source, sheet)
     bare = [_bare(header) for header in headers]
-    for name in sorted(ours - set(names.values())):
+    asked = {"call_rating"} & given.keys() if sheet else set()  # another column must not stand in for that question
+    for name in sorted(ours - set(names.values()) - asked):
         free = [place for place in range(len(headers)) if place not in names]
         found = [place for place in free if headers[place] == name]
         for spelling in (name, *spellings.get(name, "").split()):

@@ -1,4 +1,4 @@
-"""Numbers, times and ratings as people type them."""
+"""Numbers and times as people type them."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-_NOTHING = (
+NOTHING = (
     r"(?i)[-–—.?]*|#?n[/.]?a\.?|nan|nat|null|none|<na>|\\N|\(?blank\)?|missing|unknown|skipped|declined|refused"  # noqa: RUF001
     r"|un(rated|answered|offered)|no (answer|response|rating|survey)|not (rated|answered|applicable|available)"
 )
@@ -17,7 +17,6 @@ _WITH_POINT = r"[+-]?([0-9]*|[1-9][0-9]{0,2}(,[0-9]{3})+)\.[0-9]+([eE][+-]?[0-9]
 _COMMA_GROUPS = r"[+-]?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]+)?"
 _EITHER = r"[+-]?[1-9][0-9]{0,2}%s[0-9]{3}"  # a thousand and more, or one and a bit
 _CLOCK = r"^(-)?(?:([0-9]+) days?,? )?(?:([0-9]+):)?([0-9]+):([0-5][0-9](?:[.,][0-9]+)?)$"
-_WORDED_RATING = r"(?i)^([0-9]+(?:[.,][0-9]+)?) ?(?:(?:/|out of|of) ?(?:5|7|10|100)|stars?|[-–=:(.] ?[^0-9]{2,})$"  # noqa: RUF001
 
 
 @dataclass(frozen=True)
@@ -38,18 +37,16 @@ class Notation:
         return cls(bool(comma), bool(point), separator == ";")
 
 
-def tidy_numbers(cells: pd.Series, *, time: bool, rating: bool) -> pd.Series:
+def tidy_numbers(cells: pd.Series, *, time: bool) -> pd.Series:
     """The cells without what surrounds their numbers. Ways of saying that there is none become missing."""
     if (cells.isna() | cells.str.fullmatch(_PLAIN)).all():
         return cells
     if not cells.dropna().str.isascii().all():
         cells = cells.str.normalize("NFKC").str.replace("\N{MINUS SIGN}", "-")
-    cells = cells.mask(cells.str.fullmatch(_NOTHING))
+    cells = cells.mask(cells.str.fullmatch(NOTHING))
     spaced = cells.str.fullmatch(r"[+-]?[0-9]{1,3}([ '][0-9]{3})+([.,][0-9]+)?")
     cells = cells.mask(spaced, cells.str.replace("[ ']", "", regex=True))
-    if time:
-        cells = cells.str.replace(r"^([0-9.,]+) ?(?:s|secs?|seconds)$", r"\1", regex=True)
-    return cells.str.replace(_WORDED_RATING, r"\1", regex=True) if rating else cells
+    return cells.str.replace(r"^([0-9.,]+) ?(?:s|secs?|seconds)$", r"\1", regex=True) if time else cells
 
 
 def parse_numbers(cells: pd.Series, notation: Notation, *, time: bool) -> tuple[pd.Series, pd.Series]:

@@ -2,19 +2,20 @@
 
 import datetime
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 
 from turnjudge.errors import TurnjudgeError
-from turnjudge.limits import LARGEST_TABLE_BYTES, LARGEST_WORKBOOK_BYTES
 from turnjudge.tables.arff import read_arff
-from turnjudge.tables.cells import check_size, from_batches, from_rows
+from turnjudge.tables.cells import from_batches, from_rows
 from turnjudge.tables.delimited import read_delimited
 from turnjudge.tables.formats import format_of
 from turnjudge.tables.headers import HEADER_ROWS, header_row
+from turnjudge.tables.options import DEFAULTS, ReadOptions
+from turnjudge.tables.size import check_file, check_shape
 from turnjudge.tables.text import open_bytes, open_text
 
 _EXACT_DIGITS = 1e15  # a spreadsheet keeps 15 digits of a number
@@ -25,24 +26,22 @@ def is_table(path: Path) -> bool:
     return bool(format_of(path)) and not path.is_dir()
 
 
-def read_cells(path: Path, named: Collection[str] = ()) -> pd.DataFrame:
-    """The cells below the header: text, or numbers where the format has them. `named` helps to find the header."""
+def read_cells(path: Path, options: ReadOptions = DEFAULTS) -> pd.DataFrame:
+    """The cells below the header: text, or numbers where the format has them."""
     if not path.is_file():
         raise TurnjudgeError(f"{path}: no such table. Check the path, or make it with `turnjudge extract AUDIO`.")
-    kind = format_of(path)
-    limit = LARGEST_WORKBOOK_BYTES if kind == "workbook" else LARGEST_TABLE_BYTES
-    if path.stat().st_size > limit:
-        raise TurnjudgeError(f"{path}: is larger than the limit of {limit >> 20:,} MB. Split it by call.")
-    match kind:
+    check_file(path)
+    named, encoding = list(options.columns.values()), options.encoding
+    match format_of(path):
         case "workbook":
             return _read_workbook(path, named)
         case "parquet":
             return _read_parquet(path)
         case "jsonl":
-            return _read_json_lines(path)
+            return _read_json_lines(path, encoding)
         case "arff":
-            return read_arff(path)
-    return read_delimited(path, named)
+            return read_arff(path, encoding)
+    return read_delimited(path, named, encoding)
 
 
 def _read_parquet(path: Path) -> pd.DataFrame:
@@ -51,7 +50,7 @@ def _read_parquet(path: Path) -> pd.DataFrame:
     with open_bytes(path) as file:
         try:
             table = parquet.ParquetFile(file, pre_buffer=False)
-            check_size(path, table.metadata.num_rows, table.metadata.num_columns)
+            check_shape(path, table.metadata.num_rows, table.metadata.num_columns)
             names = [name for name in table.schema_arrow.names if not name.startswith("__index_level_")]
             return from_batches(path, table.iter_batches(8192, columns=names, use_threads=False), 1)
         except (pa.ArrowException, UnicodeError) as error:
@@ -84,27 +83,26 @@ def _shown(cell: object) -> str:
     return str(pd.Timedelta(cell) if isinstance(cell, datetime.timedelta) else cell)
 
 
-def _read_json_lines(path: Path) -> pd.DataFrame:
+def _read_json_lines(path: Path, encoding: str) -> pd.DataFrame:
     keys: dict[str, None] = {}
-    for record in _records(path):
-        keys |= dict.fromkeys(record)
-    rows = ([_json_cell(record.get(key)) for key in keys] for record in _records(path))
-    return from_rows(path, [_json_cell(key) for key in keys], rows, 1)
+    with open_text(path, encoding) as text:
+        for record in _records(path, text):
+            keys |= dict.fromkeys(record)
+        text.seek(0)
+        rows = ([_json_cell(record.get(key)) for key in keys] for record in _records(path, text))
+        return from_rows(path, [_json_cell(key) for key in keys], rows, 1)
 
 
-def _records(path: Path) -> Iterator[dict]:
+def _records(path: Path, lines: Iterable[str]) -> Iterator[dict]:
     decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str)  # digits stay as they are written
-    with open_text(path) as text:
-        for number, line in enumerate(text, 1):
-            try:
-                record = decoder.decode(line.strip() or "{}")
-            except (ValueError, RecursionError):
-                record = None
-            if not isinstance(record, dict):
-                raise TurnjudgeError(
-                    f"{path}, row {number}: is not a JSON object. Write one whole object on each line."
-                )
-            yield record
+    for number, line in enumerate(lines, 1):
+        try:
+            record = decoder.decode(line.strip() or "{}")
+        except (ValueError, RecursionError):
+            record = None
+        if not isinstance(record, dict):
+            raise TurnjudgeError(f"{path}, row {number}: is not a JSON object. Write one whole object on each line.")
+        yield record
 
 
 def _json_cell(value: object) -> str:

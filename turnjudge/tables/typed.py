@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeAlias
 
@@ -11,21 +11,23 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_float_dtype, is_numeric_dtype, is_timedelta64_dtype
 
-from turnjudge.errors import TurnjudgeError, log
+from turnjudge.errors import TurnjudgeError, examples, log
+from turnjudge.tables.answers import USUAL_TOP, numbered
 from turnjudge.tables.columns import (
     NUMBER_COLUMNS,
     PATH_COLUMNS,
     RATING_COLUMNS,
+    RATING_TOP,
     TEXT_COLUMNS,
     TIME_COLUMNS,
     is_feature,
 )
 from turnjudge.tables.headers import in_milliseconds, our_names
 from turnjudge.tables.numbers import Notation, parse_numbers, tidy_numbers
+from turnjudge.tables.options import ReadOptions
 from turnjudge.tables.read import read_cells
 
 Table: TypeAlias = pd.DataFrame | str | os.PathLike[str]
-ColumnMap = Mapping[str, str] | None  # our name -> the user's header
 
 _IDS = ("call", "speaker")
 _MAY_BE_NA = ("speaker", "label", "channel", "act", "customer", *PATH_COLUMNS)
@@ -49,12 +51,12 @@ def refuse(bad: pd.Series, values: pd.Series, table: Table, complaint: str) -> N
         raise TurnjudgeError(f"{name_of(table)}, row {row}: `{values.name}`{shown} {complaint}.")
 
 
-def typed_table(table: Table, columns: ColumnMap, numeric: Sequence[str], *, sheet: bool) -> pd.DataFrame:
+def typed_table(table: Table, options: ReadOptions, numeric: Sequence[str], *, sheet: bool) -> pd.DataFrame:
     """Numbers as floats, times in seconds, ids as text and blanks as missing. The index holds row numbers."""
-    cells = _given(table) if isinstance(table, pd.DataFrame) else read_cells(Path(table), [*(columns or {}).values()])
+    cells = _given(table) if isinstance(table, pd.DataFrame) else read_cells(Path(table), options)
     separator, cells.attrs = cells.attrs.get("separator", ""), {}
     headers = [str(header).strip(_BLANKS) for header in cells.columns]
-    cells.columns = our_names(headers, columns or {}, name_of(table), sheet=sheet) if headers else []
+    cells.columns = our_names(headers, options.columns, name_of(table), sheet=sheet) if headers else []
     theirs = dict(zip(cells.columns, headers, strict=True))
     numbers = [name for name in theirs if name in NUMBER_COLUMNS or name in numeric or is_feature(name)]
     for name, dtype in cells.dtypes.items():
@@ -68,9 +70,15 @@ def typed_table(table: Table, columns: ColumnMap, numeric: Sequence[str], *, she
     for name in cells.columns.intersection(_MAY_BE_NA):
         if cells[name].dtype == "str":
             cells[name] = cells[name].mask(cells[name].isin(_NA))
-    cells = _data_rows(cells, table)
+    cells = _data_rows(cells, theirs, table, sheet)
     if cells.empty:
         raise TurnjudgeError(f"{name_of(table)}: has no rows. Give a header and one row or more.")
+    for name in cells.columns.intersection(RATING_COLUMNS):
+        answers = options.answers if sheet else ()
+        if sheet or cells[name].dtype == "str" or theirs[name] != name:
+            cells[name], top = numbered(as_text(cells[name]), theirs[name], answers, name_of(table))
+            if name == "call_rating" and 0 < top != USUAL_TOP:
+                cells[RATING_TOP] = top
     _parse(cells, numbers, separator, table)
     for name in cells.columns.intersection(TIME_COLUMNS):
         if in_milliseconds(theirs[name]):
@@ -100,28 +108,32 @@ def _given(table: pd.DataFrame) -> pd.DataFrame:
     return (table.reset_index(levels) if levels else table).reset_index(drop=True)
 
 
-def _data_rows(cells: pd.DataFrame, table: Table) -> pd.DataFrame:
-    """Without empty rows, a survey tool's extra header rows, and a closing total."""
+def _data_rows(cells: pd.DataFrame, headers: dict[str, str], table: Table, sheet: bool) -> pd.DataFrame:
+    """Without empty rows, further header rows, a closing total, and a sheet's rows that name no call."""
     empty = pd.Series(True, cells.index)
     for name in cells.columns:
         if not (empty := empty & cells[name].isna()).any():
             break
-    rows = cells.index[~empty]
+    rows, first = cells.index[~empty], cells.iloc[:, :1].astype("str").squeeze(axis=1)
     if len(rows) > 1 and not isinstance(table, pd.DataFrame):
-        first = cells.iloc[:, 0]
         if str(first[rows[1]]).startswith('{"ImportId"'):  # Qualtrics: the questions, then their ids
             rows = rows[2:]
         elif re.fullmatch(_FOOTER, str(first[rows[-1]])) and cells.filter(_OF_A_TURN).loc[rows[-1]].isna().all():
             log.info("%s, row %d: '%s' is not data, and is passed over.", table, rows[-1], first[rows[-1]])
             rows = rows[:-1]
+    if "call" in cells:
+        calls = cells["call"][rows]
+        for why, out in (("repeat the header", calls == headers["call"]), ("have no call id", calls.isna() & sheet)):
+            if out.any():
+                message = "%s: %d rows %s, and are passed over: %s."
+                log.warning(message, name_of(table), out.sum(), why, examples(calls.index[out]))
+                rows = rows.difference(calls.index[out])
     return cells if len(rows) == len(cells) else cells.loc[rows]
 
 
 def _parse(cells: pd.DataFrame, numbers: Sequence[str], separator: str, table: Table) -> None:
     written = {
-        name: tidy_numbers(cells[name], time=name in TIME_COLUMNS, rating=name in RATING_COLUMNS)
-        for name in numbers
-        if cells[name].dtype == "str"
+        name: tidy_numbers(cells[name], time=name in TIME_COLUMNS) for name in numbers if cells[name].dtype == "str"
     }
     notation = Notation.of(written.values(), separator)
     for name in numbers:

@@ -3,11 +3,16 @@
 import re
 import unicodedata
 
-ROLES = {
-    **dict.fromkeys(("customer", "user", "caller", "client"), "customer"),
-    **dict.fromkeys(("agent", "system", "bot", "assistant", "operator", "ivr", "supervisor", "custom_bot"), "agent"),
-}
+_CUSTOMERS = ("customer", "user", "caller", "client")
+_AGENTS = ("agent", "system", "bot", "assistant", "operator", "ivr", "supervisor")
+_MORE_AGENTS = ("chatbot", "voicebot", "advisor", "adviser", "representative", "rep", "support", "service", "helpdesk")
+ROLES = {**dict.fromkeys(_CUSTOMERS, "customer"), **dict.fromkeys(_AGENTS, "agent")}
+_AGENT = re.compile(rf"(^|_)({'|'.join(_AGENTS + _MORE_AGENTS)})s?\d*(_|$)|^ai_?\d*$")
+_AI = re.compile(r"(?<![^\W_])AI(?![^\W_])")  # in capitals, as Ai is also a given name
+_CUSTOMER = re.compile(rf"(end_)?({'|'.join(_CUSTOMERS)})(_?\d[\d_]*|_[a-z])?")
+_BRACKETED = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _DIARISED = re.compile(r"(spk|speaker)_?(\d+|[a-z])")
+_NOBODY = ("anonymous", "unknown", "withheld", "restricted", "private", "unavailable", "blocked", "guest", "visitor")
 
 
 def plain(name: str) -> str:
@@ -17,10 +22,23 @@ def plain(name: str) -> str:
 
 
 def role_of(name: str) -> str:
-    """`customer` or `agent` for a name such as `Caller` or `AGENT 2`; otherwise empty."""
-    return ROLES.get(plain(name).rstrip("_0123456789"), "")
+    """`agent` for names such as `AGENT 2` or `Acme Bot`, `customer` for `Caller` or `Pat (client)`; otherwise empty."""
+    forms = {plain(name), plain(name.casefold())}
+    if any(map(_AGENT.search, forms)) or _AI.search(name):
+        return "agent"
+    return "customer" if any(map(_CUSTOMER.fullmatch, [*forms, *map(plain, _BRACKETED.findall(name))])) else ""
 
 
 def is_diarised(name: str) -> bool:
     """True for a name such as `spk_0`, which means nothing outside its own file."""
     return bool(_DIARISED.fullmatch(plain(name)))
+
+
+def is_label(name: str) -> bool:
+    """True for what a diariser calls a voice: such a name, or a bare letter or number."""
+    return is_diarised(name) or bool(re.fullmatch(r"[a-z]|(ch_?)?\d\d?", plain(name)))
+
+
+def names_nobody(name: str) -> bool:
+    """True for a word such as `Customer` or `Anonymous`, which many callers share."""
+    return plain(name.casefold()) in (*ROLES, *_MORE_AGENTS, *_NOBODY, "ai")

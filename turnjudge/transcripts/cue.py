@@ -1,16 +1,24 @@
 """What every transcript reader yields: timed stretches of speech."""
 
+import math
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from turnjudge.tables.vocabulary import is_diarised, role_of
 
 WORDLESS = "..."  # the label of a turn whose words are not known, where an empty label would mean a pause
-# `Agent: …`, `[SPEAKER_00]: …`, `[Speaker 0] …`, and our own `customer (dissatisfied, 0.81): …`
+# `[Speaker 0] `, `(speaker 0) `, `[SPEAKER_00]: `, `Rivera, Sam: `, and our own `customer (dissatisfied, 0.81): `
 _NAMED = re.compile(
-    r"(?:\[([^\[\]]{1,40})\]:?|([^\W\d][\w.'-]{0,30}(?: [\w.'-]{1,30}){0,2})(?: \([^()]*\))?:(?= |$)) ?"
+    r"(?:>>|-)? ?(?:[\[(](?P<bracketed>[^\[\]()]{1,40})[\])](?P<colon>:)?"
+    r"|(?P<name>[^:\uff1a]{1,60}?)(?: \((?:(?:dis)?satisfied|[\d.]+)[^()]*\))?(?::(?= |$)|\uff1a)) ?"
 )
+_UNKNOWN_SPEAKER = re.compile(r"(speaker )?\?|unknown( speaker)?", re.IGNORECASE)
+_LONGEST_PLAIN_NAME = 3  # words; a longer one must recur, or be written in capitalised words
+# Scripts without spaces between words: Thai, Lao, Burmese, Khmer, Japanese and Chinese.
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+_CLOSE_SET = re.compile(rf"[{UNSPACED}\u3000-\u303f\uff01-\uff65]{{2}}")
 
 
 class Cue(NamedTuple):
@@ -22,6 +30,18 @@ class Cue(NamedTuple):
     speaker: str = ""
     channel: str = ""  # as the transcript writes it
     recording: str = ""  # in the formats that can cover several
+    fault: str = ""  # why the entry cannot be used, with its place
+
+
+def bad_cue(fault: str) -> Cue:
+    return Cue(math.nan, math.nan, fault=fault)
+
+
+def joined(words: Iterable[str]) -> str:
+    """With a space between each two, unless their script has none."""
+    own = list(filter(None, words))
+    pairs = zip(["", *own], own, strict=False)
+    return "".join(word if not last or _CLOSE_SET.match(last[-1] + word[0]) else f" {word}" for last, word in pairs)
 
 
 class NotATranscript(ValueError):
@@ -36,19 +56,27 @@ def with_named_speakers(cues: Sequence[Cue]) -> list[Cue]:
     """Move speakers' names out of the text, where a format has no other place for them. A name holds until the next."""
     if any(cue.speaker for cue in cues):
         return list(cues)
-    marks = [_NAMED.match(cue.text) for cue in cues]
-    marks = [
-        mark if mark and (mark[2] or mark[0].rstrip()[-1] == ":" or _is_party(mark[1])) else None for mark in marks
-    ]
-    names = [mark[1] or mark[2] for mark in marks if mark]
-    # One "Note: …" among plain captions names nobody.
-    if not any(map(_is_party, names)) and not (len(set(names)) > 1 and marks[0] and 4 * len(names) >= len(cues)):
+    found = [_NAMED.match(cue.text) for cue in cues]
+    uses = Counter(mark["name"] for mark in found if mark)
+    marks = [mark if mark and _is_name(mark, uses) else None for mark in found]
+    names = [(mark["name"] or mark["bracketed"]).strip() if mark else None for mark in marks]
+    given = list(filter(None, names))
+    # One "Note: ..." among plain captions names nobody.
+    if not any(map(_is_party, given)) and not (len(set(given)) > 1 and names[0] and 4 * len(given) >= len(cues)):
         return list(cues)
     named, speaker = [], ""
-    for cue, mark in zip(cues, marks, strict=True):
-        speaker = (mark[1] or mark[2]) if mark else speaker
+    for cue, mark, name in zip(cues, marks, names, strict=True):
+        speaker = speaker if name is None else "" if _UNKNOWN_SPEAKER.fullmatch(name) else name
         named.append(cue._replace(speaker=speaker, text=cue.text[mark.end() :] if mark else cue.text))
     return named
+
+
+def _is_name(mark: re.Match[str], uses: Counter[str]) -> bool:
+    if name := mark["bracketed"]:  # `[music]` is none
+        return bool(mark["colon"] or _is_party(name) or _UNKNOWN_SPEAKER.fullmatch(name))
+    words = re.sub(r"\(.*\)", "", mark["name"]).split()
+    is_short = len(words) <= _LONGEST_PLAIN_NAME and "," not in "".join(words)
+    return is_short or uses[mark["name"]] > 1 or not any(word[0].islower() for word in words)
 
 
 def with_labels_as_speakers(cues: Sequence[Cue]) -> list[Cue]:
@@ -64,4 +92,4 @@ def with_labels_as_speakers(cues: Sequence[Cue]) -> list[Cue]:
 
 
 def _is_party(name: str) -> bool:
-    return bool(role_of(name)) or is_diarised(name)
+    return (bool(role_of(name)) and len(name.split()) <= 2) or is_diarised(name)

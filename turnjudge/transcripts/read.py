@@ -1,11 +1,10 @@
 """From a transcript file to its checked cues, in order of time."""
 
 import unicodedata
-from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
 
-from turnjudge.errors import TurnjudgeError, examples
+from turnjudge.errors import TurnjudgeError, examples, log
 from turnjudge.limits import LARGEST_TRANSCRIPT_BYTES, LONGEST_CALL_HOURS
 from turnjudge.tables.ids import CallIndex
 from turnjudge.tables.text import open_text
@@ -25,7 +24,7 @@ TRANSCRIPT_SUFFIXES = (*_TEXT_FORMATS, ".csv", ".tsv", ".parquet")
 _ROUNDING = 0.05  # seconds by which a recogniser's word may end before it starts
 
 
-def read_transcript(path: Path) -> list[Cue] | None:
+def read_transcript(path: Path, encoding: str = "") -> list[Cue] | None:
     """The cues, or None if the file is something else, such as notes or a recording's metadata."""
     if not path.is_file():
         raise TurnjudgeError(f"{path}: no such transcript. Check the path.")
@@ -35,9 +34,9 @@ def read_transcript(path: Path) -> list[Cue] | None:
     read = getattr(import_module(f"turnjudge.transcripts.{module}"), reader)
     try:
         if module == "table":
-            return _checked(read(path))
-        with open_text(path) as file:
-            return _checked(read(file.read().replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")))
+            return _checked(read(path, encoding), path)
+        with open_text(path, encoding) as file:
+            return _checked(read(file.read().replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")), path)
     except NotATranscript:
         return None
     except Malformed as error:
@@ -54,13 +53,20 @@ def cues_of(cues: list[Cue], call: str, path: Path) -> list[Cue]:
     return [cue for cue in cues if cue.recording == own[0]]
 
 
-def _checked(cues: Iterable[Cue]) -> list[Cue]:
-    checked = []
-    for number, (start, end, *words) in enumerate(cues, 1):
-        if not -_ROUNDING <= start <= end + _ROUNDING <= LONGEST_CALL_HOURS * 3600:
-            raise Malformed(f"entry {number} runs from {start:g} to {end:g} s, which is no stretch of a call")
-        start = max(round(start, 6), 0.0)
-        checked.append(Cue(start, max(round(end, 6), start), *map(_clean, words)))
+def _checked(cues: list[Cue], path: Path) -> list[Cue]:
+    """A bad cue costs only itself, and one that ends before it starts only its length. Many mean another format."""
+    checked, faults = [], []
+    for number, (start, end, *words, fault) in enumerate(cues, 1):
+        in_call = all(-_ROUNDING <= time <= LONGEST_CALL_HOURS * 3600 for time in (start, end))
+        if not in_call or end < start - _ROUNDING:
+            faults.append(fault or f"entry {number} runs from {start:g} to {end:g} s")
+        if in_call:
+            start = max(round(start, 6), 0.0)
+            checked.append(Cue(start, max(round(end, 6), start), *map(_clean, words)))
+    if faults and 2 * len(faults) >= len(cues):
+        raise Malformed(faults[0])
+    if faults:
+        log.warning("%s: %d of its cues have faulty times, and make no turn: %s.", path, len(faults), examples(faults))
     return sorted(checked, key=lambda cue: cue.start)
 
 

@@ -5,7 +5,9 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import Any
 
-from turnjudge.transcripts.cue import Cue, Malformed, NotATranscript
+from turnjudge.transcripts.cue import Cue, Malformed, NotATranscript, bad_cue, joined
+
+_EDGES = ("start", "end")
 
 
 def read_json(text: str) -> list[Cue]:
@@ -24,6 +26,8 @@ def read_json(text: str) -> list[Cue]:
         service, cues = "Deepgram", _deepgram(results)
     elif isinstance(data.get("segments"), list):
         service, cues = "Whisper", _whisper(data)
+    elif isinstance(data.get("transcription"), list):
+        service, cues = "whisper.cpp", _whisper_cpp(data)
     elif "words" in data and {"audio_url", "audio_duration", "utterances"} & data.keys():
         service, cues = "AssemblyAI", _assemblyai(data)
     else:
@@ -39,14 +43,22 @@ def _text(value: object) -> str:
     return "" if value is None else str(value).strip()
 
 
+def _cue(entry: Any, keys: tuple[str, str], *words: object, unit: int = 1) -> Cue:
+    """`words` are the text, the speaker and the channel. An entry without usable times spoils only itself."""
+    try:
+        start, end = (float(entry[key]) / unit for key in keys)
+    except (KeyError, TypeError, ValueError, OverflowError):
+        return bad_cue(f"an entry has no usable {keys[0]} and {keys[1]}")
+    return Cue(start, end, *map(_text, words))
+
+
 def _call_analytics(data: Any) -> Iterator[Cue]:
     """Milliseconds. Contact Lens gives each turn a participant, whose role is listed apart."""
     roles = {party.get("ParticipantId"): party.get("ParticipantRole") for party in data.get("Participants") or []}
     for turn in data["Transcript"]:
         party = turn.get("ParticipantId")
         role = turn.get("ParticipantRole") or (party and roles.get(party)) or party
-        start, end = (float(turn[key]) / 1000 for key in ("BeginOffsetMillis", "EndOffsetMillis"))
-        yield Cue(start, end, _text(turn.get("Content")), _text(role))
+        yield _cue(turn, ("BeginOffsetMillis", "EndOffsetMillis"), turn.get("Content"), role, unit=1000)
 
 
 def _transcribe(results: Any) -> Iterator[Cue]:
@@ -58,11 +70,13 @@ def _transcribe(results: Any) -> Iterator[Cue]:
         for item in channel["items"]:
             word = _text(item["alternatives"][0]["content"])
             if "start_time" in item:
-                start, speaker = float(item["start_time"]), item.get("speaker_label")
-                if speaker is None and segments:
-                    speaker = segments[max(bisect_right(starts, start) - 1, 0)]["speaker_label"]
-                side = _text(channel.get("channel_label") or item.get("channel_label"))
-                cues.append(Cue(start, float(item["end_time"]), word, _text(speaker), side))
+                side = channel.get("channel_label") or item.get("channel_label")
+                cue = _cue(item, ("start_time", "end_time"), word, item.get("speaker_label"), side)
+                if not cue.speaker and segments and not cue.fault:
+                    cue = cue._replace(
+                        speaker=_text(segments[max(bisect_right(starts, cue.start) - 1, 0)]["speaker_label"])
+                    )
+                cues.append(cue)
             elif cues:
                 cues[-1] = cues[-1]._replace(text=cues[-1].text + word)
         yield from cues
@@ -72,31 +86,37 @@ def _deepgram(results: Any) -> Iterator[Cue]:
     """Seconds. Speakers are numbered from 0."""
     for number, channel in enumerate(results["channels"]):
         for word in channel["alternatives"][0]["words"] if channel["alternatives"] else []:
-            text = _text(word.get("punctuated_word") or word["word"])
-            yield Cue(float(word["start"]), float(word["end"]), text, _text(word.get("speaker")), str(number))
+            yield _cue(word, _EDGES, word.get("punctuated_word") or word.get("word"), word.get("speaker"), number)
 
 
 def _assemblyai(data: Any) -> Iterator[Cue]:
     """Milliseconds. Channels are numbered from 1. An utterance runs on through any pause, so words are better."""
     for entry in data.get("utterances") or data["words"] or []:
         for word in entry.get("words") or [entry]:
-            speaker, channel = (_text(word.get(key) or entry.get(key)) for key in ("speaker", "channel"))
-            yield Cue(float(word["start"]) / 1000, float(word["end"]) / 1000, _text(word["text"]), speaker, channel)
+            speaker, channel = (word.get(key) or entry.get(key) for key in ("speaker", "channel"))
+            yield _cue(word, _EDGES, word.get("text"), speaker, channel, unit=1000)
 
 
 def _whisper(data: Any) -> Iterator[Cue]:
     """Seconds. WhisperX adds speakers, and leaves out the times of words that it cannot align, such as numbers."""
     for segment in data["segments"]:
-        speaker, waiting = _text(segment.get("speaker")), ""
-        cues: list[Cue] = []
+        whole = _cue(segment, _EDGES, segment.get("text"), segment.get("speaker"))
+        cues, waiting, reached = list[Cue](), list[str](), whole.start
         for word in segment.get("words") or []:
             text = _text(word.get("word", word.get("text")))
-            if word.get("start") is not None and word.get("end") is not None:
-                start = float(segment["start"] if waiting else word["start"])
-                cues.append(Cue(start, float(word["end"]), waiting + text, _text(word.get("speaker")) or speaker))
-                waiting = ""
-            elif cues:
-                cues[-1] = cues[-1]._replace(text=f"{cues[-1].text} {text}")
-            else:
-                waiting += text + " "
-        yield from cues or [Cue(float(segment["start"]), float(segment["end"]), _text(segment.get("text")), speaker)]
+            if (cue := _cue(word, _EDGES, text, word.get("speaker", whole.speaker))).fault:
+                waiting.append(text)
+                continue
+            if waiting:  # words without times fill the gap between those that have them
+                cues.append(cue._replace(start=min(reached, cue.start), end=cue.start, text=joined(waiting)))
+            cues, waiting, reached = [*cues, cue], [], cue.end
+        if cues and waiting:
+            cues.append(cues[-1]._replace(start=reached, end=max(reached, whole.end), text=joined(waiting)))
+        yield from cues or [whole]
+
+
+def _whisper_cpp(data: Any) -> Iterator[Cue]:
+    """Milliseconds. With --diarize, the speaker is the louder channel's number, or a question mark."""
+    for entry in data["transcription"]:
+        speaker = _text(entry.get("speaker")).strip("?")
+        yield _cue(entry.get("offsets"), ("from", "to"), entry.get("text"), speaker, unit=1000)

@@ -1,45 +1,78 @@
-"""WebVTT and SRT captions."""
+"""WebVTT and SRT captions: a line of times, then lines of text up to an empty one."""
 
 import html
-import io
 import re
+from collections.abc import Iterator
 
-import webvtt
-from webvtt.errors import MalformedCaptionError, MalformedFileError
-from webvtt.models import Timestamp
-
-from turnjudge.transcripts.cue import Cue, Malformed, with_named_speakers
+from turnjudge.transcripts.cue import Cue, Malformed, bad_cue, with_named_speakers
 
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
 _MARKUP = re.compile(r"<[^<>]*>|\{\\[^{}]*\}")
-_TIMINGS = re.compile(r"^[ \t]*+\d[\d:.,]*+[ \t]*+-->.*", re.MULTILINE)
+_TIME = r"(?:(\d{1,3}):)?(\d\d?):(\d\d?)(?:[.,](\d{1,9}))?"
+_TIMES = re.compile(rf"{_TIME}\s*+-->\s*+{_TIME}(?:\s.*)?")
+_LIKE_TIMES = re.compile(r".*-->|\d+:\d+[\d:.,]* *-+>")
+_NO_CUE = ("WEBVTT", "NOTE", "STYLE", "REGION")
 
 
 def read_vtt(text: str) -> list[Cue]:
-    try:
-        captions = webvtt.from_buffer(io.StringIO(text.lstrip())).captions
-    except (MalformedFileError, MalformedCaptionError) as error:
-        raise Malformed(f"it must begin with WEBVTT and give times as 00:00:01.500; {error}") from None
-    # The library passes over a cue that it cannot read, and with it a turn.
-    if len(captions) < len(timings := _TIMINGS.findall(text)):
-        raise Malformed(
-            f"only {len(captions)} of its {len(timings)} cues have well-formed times and a blank line before"
-        )
-    cues = []
-    for caption in captions:
-        start, end = _seconds(caption.start_time), _seconds(caption.end_time)
-        before, *voiced = _VOICE.split(" ".join(caption.lines))
-        for speaker, words in zip(voiced[::2], voiced[1::2], strict=True) if voiced else [("", before)]:
-            cues.append(Cue(start, end, html.unescape(_MARKUP.sub("", words)).strip(), html.unescape(speaker).strip()))
-    return with_named_speakers([cue for cue in cues if cue.text or cue.speaker])
+    if not text.lstrip().startswith("WEBVTT"):
+        raise Malformed("it does not begin with WEBVTT")
+    return _captions(text)
 
 
 def read_srt(text: str) -> list[Cue]:
-    """SRT is WebVTT without the first line and with decimal commas. Read so, it may be as loose as real files are."""
-    if text.strip() and not _TIMINGS.search(text):
+    if text.strip() and "-->" not in text:
         raise Malformed("it has no line of times such as 00:00:01,500 --> 00:00:03,000")
-    return read_vtt("WEBVTT\n\n" + _TIMINGS.sub(lambda timing: timing[0].replace(",", "."), text))
+    return _captions(text)
 
 
-def _seconds(time: Timestamp) -> float:
-    return time.hours * 3600 + time.minutes * 60 + time.seconds + time.milliseconds / 1000
+def _captions(text: str) -> list[Cue]:
+    blocks = [(number, _TIMES.fullmatch(head), lines) for number, head, lines in _blocks(text)]
+    # Teams pads no part of a time, so that its 0:0:2.40 is 40 ms after the second.
+    unpadded = any(len(times[part]) == 1 for _, times, _ in blocks if times for part in (3, 7))
+    cues, faults = [], []
+    for number, times, lines in blocks:
+        if not times:
+            faults.append(bad_cue(f"line {number} has no well-formed times"))
+            continue
+        start, end = (_seconds(times.groups("0")[first : first + 4], unpadded) for first in (0, 4))
+        before, *voiced = _VOICE.split(" ".join(lines))
+        spoken = (
+            [("", before), *zip(voiced[::2], voiced[1::2], strict=True)] if voiced else [("", own) for own in lines]
+        )
+        for speaker, words in spoken:  # a line each, as one caption may hold both parties' words
+            words = html.unescape(_MARKUP.sub("", words)).strip()
+            if words or speaker:
+                cues.append(Cue(start, end, words, html.unescape(speaker).strip()))
+    return _by_caption(with_named_speakers(cues)) + faults
+
+
+def _blocks(text: str) -> Iterator[tuple[int, str, list[str]]]:
+    """Each caption's line number, line of times and text. A line just before the times only names the caption."""
+    lines = [line.strip() for line in text.split("\n")]
+    block: tuple[int, str, list[str]] | None = None
+    for number, (line, following) in enumerate(zip([*lines, ""], [*lines[1:], "", ""], strict=True), 1):
+        is_name = bool(_LIKE_TIMES.match(following)) and (block is None or line.isdecimal())
+        if not line or _LIKE_TIMES.match(line):
+            if block and not block[1].startswith(_NO_CUE):
+                yield block
+            block = (number, line, []) if line else None
+        elif block and not is_name:
+            block[2].append(line)
+        elif not is_name:
+            block = (number, line, [])
+
+
+def _by_caption(lines: list[Cue]) -> list[Cue]:
+    cues: list[Cue] = []
+    for line in lines:
+        if cues and cues[-1]._replace(text="") == line._replace(text=""):
+            line = line._replace(text=f"{cues.pop().text} {line.text}")
+        cues.append(line)
+    return cues
+
+
+def _seconds(parts: tuple[str, ...], unpadded: bool) -> float:
+    hours, minutes, seconds, fraction = parts
+    part = int(fraction) / 1000 if unpadded and len(fraction) <= 3 else float(f"0.{fraction}")
+    return int(hours) * 3600 + int(minutes) * 60 + int(seconds) + part

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import parselmouth
 from parselmouth.praat import call
 
+from turnjudge.errors import log
 from turnjudge.tables.vocabulary import plain, role_of
 from turnjudge.transcripts.cue import WORDLESS, Cue, Malformed, with_labels_as_speakers
 
@@ -15,6 +17,10 @@ from turnjudge.transcripts.cue import WORDLESS, Cue, Malformed, with_labels_as_s
 _SPEAKER_TIERS = ("speaker", "role")
 _TEXT_TIERS = ("turn", "utterance", "sentence", "phrase", "transcript", "transcription", "text", "ort", "word", "phone")
 _OTHER_TIERS = ("judgment", "note", "comment", "noise", "event", "silence", "syllable", "emotion", "label", "act")
+_KINDS = (*_SPEAKER_TIERS, *_TEXT_TIERS, *_OTHER_TIERS)
+_MAUS = re.compile(r"(?P<words>ORT)(-MAU)?|(KAN|KAS|MRP|POS)(-MAU)?|MAU|MAS|TRN")  # the tiers of WebMAUS
+_OF_A_PERSON = re.compile(r"(.+?)\s*[-_ :/.]\s*(\w+)")  # as the Montreal Forced Aligner's `Ann - words`
+_MOSTLY = 0.6
 _HEADER = re.compile(r'File type = "ooTextFile( short)?"\s+(Object class = )?"TextGrid"')
 _PAUSES = frozenset({"", "sil", "sp", "<sil>", "<p:>", "silent"})
 
@@ -22,17 +28,61 @@ _PAUSES = frozenset({"", "sil", "sp", "<sil>", "<p:>", "silent"})
 def read_textgrid(text: str) -> list[Cue]:
     """A tier for each speaker, a tier of speakers' names, or one tier of words."""
     tiers = _interval_tiers(text)
-    by_kind = {_kind(name): cues for name, cues in reversed(tiers)}
-    people = [(name, cues) for name, cues in tiers if _kind(name) not in (*_SPEAKER_TIERS, *_TEXT_TIERS, *_OTHER_TIERS)]
-    words = next((by_kind[kind] for kind in _TEXT_TIERS if kind in by_kind), [])
-    if names := next((by_kind[kind] for kind in _SPEAKER_TIERS if kind in by_kind), None):
+    by_owner: dict[str, dict[str, list[Cue]]] = {}
+    for name, cues in tiers:
+        owner, kind = _owner_and_kind(name)
+        own = by_owner.setdefault(owner, {})
+        own[kind] = own.get(kind, []) + cues if owner else own.get(kind, cues)
+    shared = by_owner.pop("", {})
+    words = _first_of(shared, _TEXT_TIERS)
+    if names := _first_of(shared, _SPEAKER_TIERS):
         return [cue._replace(speaker=cue.text, text="") for cue in names] + words
-    # The Montreal Forced Aligner writes `Ann - words` and `Ann - phones`.
-    people = [(name.removesuffix(" - words"), cues) for name, cues in people if not name.endswith(" - phones")]
-    if len(people) > 1 or any(role_of(name) for name, _ in people):
-        return [cue._replace(speaker=name) for name, cues in people for cue in cues]
-    name, cues = people[0] if people and not words else ("", words)
+    people = _taking_turns(
+        {name: cues for name, own in by_owner.items() if (cues := _first_of(own, ("", *_TEXT_TIERS)))}
+    )
+    if len(people) > 1 or any(map(role_of, people)):
+        return [cue._replace(speaker=name) for name, cues in people.items() for cue in cues]
+    name, cues = next(iter(people.items())) if people and not words else ("", words)
     return [cue._replace(speaker=cue.speaker or name) for cue in with_labels_as_speakers(cues)]
+
+
+def _owner_and_kind(tier: str) -> tuple[str, str]:
+    """Whose a tier is, and what it holds. Either may be empty."""
+    if maus := _MAUS.fullmatch(tier):
+        return "", "ort" if maus["words"] else "label"
+    if _kind(tier) in _KINDS:
+        return "", _kind(tier)
+    if (parts := _OF_A_PERSON.fullmatch(tier)) and _kind(parts[2]) in (*_TEXT_TIERS, *_OTHER_TIERS):
+        return parts[1], _kind(parts[2])
+    return tier, ""
+
+
+def _first_of(tiers: dict[str, list[Cue]], kinds: tuple[str, ...]) -> list[Cue]:
+    return next((tiers[kind] for kind in kinds if tiers.get(kind)), [])
+
+
+def _taking_turns(people: dict[str, list[Cue]]) -> dict[str, list[Cue]]:
+    """Without the tiers that run alongside the others' speech, as one of topics or moods does."""
+    while len(people) > 2:
+        shared = {
+            name: sum(_overlap(cues, other) for other in people.values()) - _overlap(cues, cues)
+            for name, cues in people.items()
+        }
+        length = {name: _overlap(cues, cues) for name, cues in people.items()}
+        least = {name: _MOSTLY * min(own, sum(length.values()) - own) for name, own in length.items()}
+        alongside = [name for name in people if shared[name] > least[name] and not role_of(name)]
+        if not alongside:
+            break
+        del people[name := max(reversed(alongside), key=lambda name: round(shared[name], 3))]
+        log.warning("The TextGrid's tier '%s' runs alongside the others, so it is not taken for a speaker.", name)
+    return people
+
+
+def _overlap(cues: list[Cue], others: list[Cue]) -> float:
+    """The seconds in which both tiers have a label."""
+    edges = np.array(sorted(cue[:2] for cue in others)).ravel()
+    labelled = np.r_[0, np.cumsum(np.diff(edges) * (np.arange(len(edges) - 1) % 2 == 0))]
+    return float(np.diff(np.interp([cue[:2] for cue in cues], edges, labelled)).sum())
 
 
 def _interval_tiers(text: str) -> list[tuple[str, list[Cue]]]:

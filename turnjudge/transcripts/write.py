@@ -1,17 +1,18 @@
-"""Writing scored turns as annotations that open beside the audio, in Praat or Audacity."""
+"""Scored turns as annotations that open beside the audio, in Praat or Audacity."""
 
 import hashlib
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
-from turnjudge.files import whole_file
+from turnjudge.choices import AnnotationKind
 from turnjudge.transcripts.cue import WORDLESS
 
+SUFFIXES: dict[AnnotationKind, str] = {"textgrid": ".TextGrid", "audacity": ".txt"}
 _UNSAFE = re.compile(r'[\x00-\x1f<>:"\\|?*]|^\.|[. ]$|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))', re.IGNORECASE)
 _LONGEST_NAME = 200  # bytes; file systems allow 255
 
@@ -24,12 +25,12 @@ class _Mark(NamedTuple):
     verdict: str  # such as `dissatisfied, 0.81`; empty if the turn was not scored
 
 
-def write_annotations(scored_turns: pd.DataFrame, folder: Path, kind: Literal["textgrid", "audacity"]) -> None:
-    """Write one file for each call into `folder`, named after the call. Turns without times are left out.
+def annotations_of(scored_turns: pd.DataFrame, kind: AnnotationKind) -> Iterator[tuple[Path, str]]:
+    """A relative path and a text for each call, named after it. Turns without times are left out.
 
     Times are those of the audio, so a call in several files gets one for each: `call/file.TextGrid`.
     """
-    suffix, render = (".TextGrid", _textgrid) if kind == "textgrid" else (".txt", _audacity)
+    suffix, render = SUFFIXES[kind], _textgrid if kind == "textgrid" else _audacity
     rows = scored_turns.reindex(columns=["call", "file", "role", "text", "judgment", "start", "end", "p_dissatisfied"])
     rows = rows[rows["end"] > rows["start"]].sort_values("start", kind="stable")
     texts = rows.iloc[:, :5].astype(object).fillna("")
@@ -48,8 +49,7 @@ def write_annotations(scored_turns: pd.DataFrame, folder: Path, kind: Literal["t
         for number, (stem, marks) in enumerate(zip(stems, files.values(), strict=True), 1):
             own = stem if stem and stems.count(stem) == 1 else f"{stem}-{number}"
             parts = [_safe(part) for part in (call if len(files) == 1 else f"{call}/{own}").split("/")]
-            with whole_file(folder.joinpath(*parts[:-1], parts[-1] + suffix)) as scratch:
-                scratch.write_text(render(marks), encoding="utf-8", newline="\n")
+            yield Path(*parts[:-1], parts[-1] + suffix), render(marks)
 
 
 def _safe(name: str) -> str:

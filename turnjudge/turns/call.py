@@ -8,10 +8,17 @@ from turnjudge.transcripts.cue import Cue
 
 SIDES = ("left", "right")
 ORDER = ("first", "second")
+KEYWORDS = (*SIDES, *ORDER, "only", "in", "out")
+NOT_MEASURED, SILENT = "not measured", "silent"
 CUSTOMER_HINT = (
     "Say who the customer is with --customer: left or right (the channel), first or second (by who speaks first), "
     "or only (the customer alone is recorded)."
 )
+
+
+def keyword(who: str) -> str:
+    """A value of --customer, in lower case unless it is a name."""
+    return who.strip().lower() if who.strip().lower() in KEYWORDS else who.strip()
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +32,7 @@ class Turn:
     channel: str = ""  # `left`, `right`, or empty
     text: str = ""
     file_offset: float = math.nan  # when the file starts within a call of several files, if that is known
+    status: str = ""  # why a customer's turn is not to be measured, if it is not
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +47,9 @@ class Call:
     agent_offset: float = math.nan  # seconds by which the agent's file starts after the customer's
     transcripts: tuple[File, ...] = ()  # files that may be its transcripts, the most exact format first
     cues: tuple[Cue, ...] = ()  # its share of the one transcript, if that was read for all calls at once
+    name: str = ""  # the customer's in the rating sheet, by which a transcript may call them
+    encoding: str = ""  # of its transcripts, if the user gave one
+    refusal: str = ""  # why it cannot be measured, if its rows in a turn table show that
 
     @property
     def files(self) -> list[File]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from turnjudge.recordings.recording import Track
-from turnjudge.turns.levels import FRAMES_PER_SECOND, echo_ceiling, frame_levels, noise_ceiling
+from turnjudge.turns.levels import FRAMES_PER_SECOND, ceilings, frame_levels
 from turnjudge.turns.sounds import Sound, find_sounds
 from turnjudge.turns.voice_activity import first_speech
 
@@ -19,7 +19,7 @@ _DETECTOR_LAG = 0.5  # speech may have begun this long before the detector says 
 _SPEECH_MARGIN = 0.04
 _TURN_MARGIN = 0.05  # beyond that of its speech
 _FAINT_SPEECH = 0.2  # the least that the detector must hear in a faint sound
-_SHORTEST_SCREAM = 0.4
+_SHORTEST_WORD, _SHORTEST_SCREAM = 0.2, 0.4
 
 # In dB:
 _FAINT = 22.0  # below the channel's usual speech: more often a breath than a word
@@ -45,14 +45,8 @@ def find_speech(tracks: Sequence[Track]) -> list[list[Span]]:
     levels = [frame_levels(track) for track in tracks]
     if not len(levels[0]):
         return [[] for _ in tracks]
-    noise = [noise_ceiling(side) for side in levels]
-    speech = []
-    for side, track in enumerate(tracks):
-        ceiling = noise[side]
-        if len(tracks) == 2:
-            ceiling = np.maximum(ceiling, echo_ceiling(levels[side], levels[1 - side], noise[1 - side]))
-        speech.append(_speech_among(find_sounds(levels[side], ceiling), track))
-    return speech
+    sides = zip(levels, ceilings(levels), tracks, strict=True)
+    return [_speech_among(find_sounds(own, ceiling), track) for own, ceiling, track in sides]
 
 
 def join_pauses(own: Sequence[Span], other: Sequence[Span]) -> list[Span]:
@@ -91,10 +85,11 @@ def _onset(sound: Sound, track: Track, *, faint: bool) -> float | None:
     if faint or sound.contrast < _CLEAR:
         return first_speech(track, start, end, max(_DOUBTFUL_SHARE * (end - start), _FAINT_SPEECH if faint else 0))
     onset = first_speech(track, start, end)
-    if onset is not None or end - start < _SHORTEST_SCREAM:
+    if onset is not None or end - start < _SHORTEST_WORD:
         return onset
-    # The detector does not know screams, the very turns that matter most, until they are played lower.
-    return start if any(first_speech(track, start, end, slowed=times) is not None for times in _SLOWED) else None
+    # The detector does not know screams, the very turns that matter most, or high voices, until they are played lower.
+    hearings = _SLOWED if end - start >= _SHORTEST_SCREAM else _SLOWED[:1]
+    return start if any(first_speech(track, start, end, slowed=times) is not None for times in hearings) else None
 
 
 def _widened(span: Span, margin: float, track: Track) -> Span:

@@ -13,12 +13,11 @@ import pandas as pd
 from turnjudge.errors import TurnjudgeError, examples, log
 from turnjudge.recordings.discover import Listing, printable
 from turnjudge.recordings.places import File
-from turnjudge.tables.ids import CallIndex, without_extension
-from turnjudge.tables.join import in_calls
-from turnjudge.tables.load import Table, name_of
-from turnjudge.tables.vocabulary import is_diarised, plain
-from turnjudge.turns.call import ORDER, SIDES, Call, Turn
-from turnjudge.turns.inventory import on_disk
+from turnjudge.tables.ids import without_extension
+from turnjudge.tables.typed import Table, name_of
+from turnjudge.turns.call import Call, Turn
+from turnjudge.turns.inventory import index_of, on_disk
+from turnjudge.turns.order import in_calls
 
 
 def place_rows(
@@ -44,7 +43,10 @@ def place_rows(
     else:
         rows, homes = _by_id(rows, stored, name_of(source))
         paths, inside = {}, list(homes)
-    rows = in_calls(rows[rows["call"].isin(inside)] if one_file and inside else rows)
+    if one_file and inside and (others := ~rows["call"].isin(inside)).any():
+        log.info("%s: %d rows are of other recordings, and are left out.", name_of(source), others.sum())
+        rows = rows[~others]
+    rows = in_calls(rows)
     ids_in_order = rows["call"].unique().tolist()
     if paths:
         calls = [homes.get(call) or Call(call, None) for call in ids_in_order]
@@ -68,8 +70,11 @@ def _by_id(rows: pd.DataFrame, stored: Mapping[str, Call], source: str) -> tuple
         if len(stored) > 1:
             raise TurnjudgeError(f"{source}: does not say which recording a turn is in. Add a `file` or `call` column.")
         rows = rows.assign(call=next(iter(stored)))
-    index, ids = CallIndex(stored), rows["call"].unique().tolist()
-    found = {call: index.find(call) if len(stored) > 1 or len(ids) > 1 else list(stored) for call in ids}
+    ids = rows["call"].unique().tolist()
+    found = index_of(stored).match(ids)
+    if len(stored) == len(ids) == 1 and not found[ids[0]]:
+        log.warning("%s: its one call, %s, is taken for the one recording, %s.", source, ids[0], *stored)
+        found = {ids[0]: list(stored)}
     if ambiguous := next((call for call, names in found.items() if len(names) > 1), None):
         raise TurnjudgeError(f"{source}: call '{ambiguous}' could be {examples(found[ambiguous])}. Add its folder.")
     homes = {call: replace(stored[names[0]], id=call) for call, names in found.items() if names}
@@ -79,44 +84,6 @@ def _by_id(rows: pd.DataFrame, stored: Mapping[str, Call], source: str) -> tuple
             "Use the same ids, or add a `file` column."
         )
     return rows, homes
-
-
-def with_roles(rows: pd.DataFrame, calls: list[Call], source: str) -> pd.DataFrame:
-    """Roles for a table that has none, from its channels or speakers. A diariser's names for speakers are dropped."""
-    speakers = rows["speaker"] if "speaker" in rows else pd.Series(None, rows.index, dtype="str")
-    names = speakers.dropna().unique().tolist()
-    several = speakers.groupby(rows["call"], sort=False).transform("nunique") > 1
-    diarised = bool(names) and all(map(is_diarised, names)) and several.any()
-    if "role" not in rows:
-        who = rows["call"].map({call.id: call.customer for call in calls})
-        by_channel = who.isin(SIDES) & (rows["channel"].notna() if "channel" in rows else False)
-        by_name = ~who.isin(["", "only", *SIDES, *ORDER]) & speakers.notna()
-        by_order = who.isin(ORDER) & several
-        is_customer = pd.Series(True, rows.index)
-        if by_channel.any():
-            is_customer[by_channel] = (rows["channel"] == who)[by_channel]
-        if by_name.any():
-            is_customer[by_name] = speakers[by_name].map(plain) == who[by_name].map(plain)
-        if by_order.any():
-            is_customer[by_order] = (_order_of_speaking(rows) == (who == "second"))[by_order]
-        unsaid = several & ~(by_channel | by_name | by_order) & (who != "only") & (diarised | (who != ""))
-        if (unclear := unsaid | ~is_customer.groupby(rows["call"]).transform("any")).all() or unsaid.any():
-            raise TurnjudgeError(
-                f"{source}: does not show who the customer is in call {rows['call'][unclear.idxmax()]}. Add a `role` "
-                f"column, or use --customer with first, second or a speaker's name ({examples(names, 6) or 'none'})."
-            )
-        if unclear.any():
-            log.warning(
-                "%s: these calls have no turn of the customer: %s.", source, examples(rows["call"][unclear].unique())
-            )
-        rows = rows.assign(role=np.where(is_customer, "customer", "agent"))
-    return rows.drop(columns="speaker") if diarised else rows
-
-
-def _order_of_speaking(rows: pd.DataFrame) -> pd.Series:
-    """0 on the rows of whoever speaks first in their call, 1 for the second, and so on."""
-    began = rows["start"].fillna(0) if "start" in rows else rows.index.to_series()
-    return began.groupby([rows["call"], rows["speaker"]]).transform("min").groupby(rows["call"]).rank("dense") - 1
 
 
 def with_turns(calls: list[Call], rows: pd.DataFrame, files: list[File | None]) -> list[Call]:

@@ -3,7 +3,7 @@
 import math
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -12,7 +12,7 @@ from turnjudge.errors import TurnjudgeError, examples, log
 from turnjudge.recordings.discover import Listing, printable
 from turnjudge.recordings.places import File, Url
 from turnjudge.tables.ids import CallIndex
-from turnjudge.tables.load import Table
+from turnjudge.tables.typed import Table
 from turnjudge.turns.call import Call
 
 _ASTERISK_SIDE = re.compile(r"(.*[^/])-in", re.IGNORECASE | re.DOTALL)
@@ -32,6 +32,10 @@ def calls_in(listing: Listing, sheet: pd.DataFrame | None, source: Table | None)
     # A recording with the id of a pair is the mix of those two sides, which adds nothing.
     calls |= {name: Call(name, file) for name, file in single.items() if name not in calls}
     return dict(sorted(calls.items()))
+
+
+def index_of(calls: Mapping[str, Call]) -> CallIndex:
+    return CallIndex(calls, {name: call.file for name, call in calls.items()})
 
 
 def _paired_by_sheet(sheet: pd.DataFrame, listing: Listing, source: Table | None) -> dict[str, Call]:
@@ -66,19 +70,13 @@ def on_disk(files: Iterable[str], listing: Listing, source: Table | None) -> dic
     if not lost:
         return paths
     taken = set(paths.values())
-    index = CallIndex(listing.recordings)
-    claims: dict[File, list[str]] = {}
+    spelt = {file: printable(os.path.relpath(file, table_folder)) for file in lost}
+    matches = CallIndex(listing.recordings, listing.recordings).match(spelt.values())
+    moved: dict[str, File] = {}
     for file in lost:
-        found = index.find(printable(os.path.relpath(file, table_folder)))
+        found = matches[spelt[file]]
         if len(found) == 1 and listing.recordings[found[0]] not in taken:
-            claims.setdefault(listing.recordings[found[0]], []).append(file)
-    # Two names in different folders that fit one recording cannot both mean it.
-    moved = {
-        file: path
-        for path, names in claims.items()
-        if len({Path(printable(name).casefold()).parent for name in names}) == 1
-        for file in names
-    }
+            moved[file] = listing.recordings[found[0]]
     if moved:
         log.info(
             "%d files of the table were found by name in %s: %s.",

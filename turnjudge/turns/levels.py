@@ -1,5 +1,7 @@
 """Where a channel is louder than its line noise and than the other side's echo."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from turnjudge.recordings.recording import Track
@@ -43,15 +45,23 @@ def running_peak(levels: np.ndarray, before: int, after: int) -> np.ndarray:
     return peaks
 
 
+def ceilings(levels: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """For each frame of one or two aligned channels, the level up to which it may be noise or the other's echo."""
+    noise = [noise_ceiling(side) for side in levels]
+    if len(levels) == 1:
+        return noise
+    return [np.maximum(noise[side], echo_ceiling(levels[side], levels[1 - side], noise[1 - side])) for side in (0, 1)]
+
+
 def noise_ceiling(levels: np.ndarray) -> np.ndarray:
     """For each frame, the level up to which it may be line noise."""
-    quietest, ceilings = max(quantile(levels, 0.99) - _RANGE, SILENT), []
+    quietest, parts = max(quantile(levels, 0.99) - _RANGE, SILENT), []
     for part in np.array_split(levels, max(len(levels) // _FLOOR_FRAMES, 1)):
         # Brief digital silence says nothing about the noise. Where it fills the pauses, there is none.
         sounding = part[part > quietest]
         floor = quantile(sounding, _FLOOR_SHARE) if len(sounding) > 0.6 * len(part) else quietest
-        ceilings.append(np.full_like(part, floor + _ABOVE_FLOOR))
-    return np.concatenate(ceilings)
+        parts.append(np.full_like(part, floor + _ABOVE_FLOOR))
+    return np.concatenate(parts)
 
 
 def echo_ceiling(levels: np.ndarray, other: np.ndarray, other_noise: np.ndarray) -> np.ndarray:

@@ -17,19 +17,22 @@ from turnjudge.recordings.discover import Listing, list_files, printable
 from turnjudge.recordings.places import File, as_file, local_copy
 from turnjudge.recordings.recording import Recording
 from turnjudge.tables.formats import TABLE_FORMATS, format_of
-from turnjudge.tables.ids import CallIndex
-from turnjudge.tables.join import match_ratings
-from turnjudge.tables.load import ColumnMap, Table, load_given_turns, load_ratings, name_of
-from turnjudge.transcripts.beside import Transcripts
+from turnjudge.tables.load import load_turns
+from turnjudge.tables.options import DEFAULTS, ReadOptions
+from turnjudge.tables.ratings import Sheets, load_ratings, match_ratings, sheets_in
+from turnjudge.tables.typed import Table, name_of
+from turnjudge.tables.vocabulary import is_label
+from turnjudge.transcripts.beside import Transcripts, look_alikes
 from turnjudge.transcripts.read import TRANSCRIPT_SUFFIXES, read_transcript
-from turnjudge.turns.call import CUSTOMER_HINT, ORDER, SIDES, Call, Turn
-from turnjudge.turns.given import place_rows, with_roles, with_turns
-from turnjudge.turns.inventory import calls_in
+from turnjudge.turns.call import CUSTOMER_HINT, KEYWORDS, Call, Turn, keyword
+from turnjudge.turns.given import place_rows, with_turns
+from turnjudge.turns.inventory import calls_in, index_of
+from turnjudge.turns.order import without_repeats
+from turnjudge.turns.speakers import with_roles
 from turnjudge.turns.two_files import PAIR_HINT
 from turnjudge.turns.word_table import is_word_table, words_to_turns
 
 LONGEST_UTTERANCE = 20.0  # seconds
-_KEYWORDS = (*SIDES, *ORDER, "only", "in", "out")
 _PAIR_SIDES = {"in": "left", "out": "right"}
 
 
@@ -67,9 +70,9 @@ def plan_calls(
     audio: str | os.PathLike[str],
     *,
     turns: Table | None = None,
-    ratings: Table | None = None,
+    ratings: Sheets | None = None,
     customer: str | None = None,
-    columns: ColumnMap = None,
+    options: ReadOptions = DEFAULTS,
 ) -> Plan:
     """List the calls below `audio`, with whatever is known of their turns and of who the customer is."""
     listing = list_files(as_file(audio))
@@ -77,34 +80,41 @@ def plan_calls(
         if turns is None and not listing.one_file and (name := _default_table(listing)):
             turns = copies.enter_context(local_copy(listing.folder / name))
             del listing.others[printable(name)]
-        return _plan(listing, turns, ratings, customer, columns)
+        return _plan(listing, turns, sheets_in(ratings), customer or "", options)
 
 
-def _plan(
-    listing: Listing, turns: Table | None, ratings: Table | None, customer: str | None, columns: ColumnMap
-) -> Plan:
-    sheet = None if ratings is None else load_ratings(ratings, columns=columns)
-    stored = calls_in(listing, sheet, ratings)
-    plan = Plan([], listing, tables=[table for table in (turns, ratings) if table is not None])
+def _plan(listing: Listing, turns: Table | None, sheets: list[Table], customer: str, options: ReadOptions) -> Plan:
+    sheet = load_ratings(sheets, options) if sheets else None
+    stored = calls_in(listing, sheet, sheets[0] if sheets else None)
+    plan = Plan([], listing, tables=sheets if turns is None else [turns, *sheets])
     if turns is None:
-        plan.calls = _with_transcripts(list(stored.values()), listing)
-    elif not isinstance(turns, pd.DataFrame) and _is_transcript(Path(turns)):
-        plan.calls = _sharing(Path(turns), stored)
+        plan.calls = _with_transcripts(list(stored.values()), listing, options.encoding)
+    elif not isinstance(turns, pd.DataFrame) and _is_transcript(Path(turns), options.encoding):
+        plan.calls = _sharing(Path(turns), stored, options.encoding)
     else:
-        given = load_given_turns(turns, columns=columns)
+        given = without_repeats(load_turns(turns, options), name_of(turns))
         given = words_to_turns(given) if is_word_table(given) else given
         plan.turns, plan.calls, files = place_rows(given, stored, listing, turns, one_file=listing.one_file)
     if sheet is not None:
-        plan.ratings = _customers_names_aside(match_ratings(sheet, [call.id for call in plan.calls]), plan)
-    plan.calls = _with_customers(plan.calls, customer or "", plan.ratings)
+        plan.ratings = match_ratings(sheet, {call.id: call.file for call in plan.calls})
+    _name_customers(plan, customer)
     if plan.turns is not None:
-        plan.turns = with_roles(plan.turns, plan.calls, name_of(plan.tables[0]))
-        plan.calls = with_turns(plan.calls, plan.turns, files)
+        plan.calls = with_turns(_with_roles(plan), plan.turns, files)
     elif not any(call.customer for call in plan.calls):
         plan.calls = _as_utterances(plan.calls, or_refuse=not plan.has_transcripts)
-    if not listing.one_file:
-        _report_unused(plan, listing)
+    _report_unused(plan, listing)
     return plan
+
+
+def _with_roles(plan: Plan) -> list[Call]:
+    """Give the plan's rows their roles. A call whose roles are in doubt is refused alone, unless all are."""
+    assert plan.turns is not None
+    customers = {call.id: (call.customer, call.name) for call in plan.calls}
+    plan.turns, doubts = with_roles(plan.turns, customers.__getitem__)
+    refusals = {call: f"{name_of(plan.tables[0])}: call {call} {doubt}" for call, doubt in doubts.items()}
+    if len(refusals) == len(plan.calls):
+        raise TurnjudgeError(refusals[plan.calls[0].id])
+    return [replace(call, refusal=refusals[call.id]) if call.id in refusals else call for call in plan.calls]
 
 
 def _default_table(listing: Listing) -> str | None:
@@ -113,14 +123,16 @@ def _default_table(listing: Listing) -> str | None:
     return next((names[table] for table in tables if table in names), None)
 
 
-def _is_transcript(path: Path) -> bool:
+def _is_transcript(path: Path, encoding: str) -> bool:
     if format_of(path) or path.suffix.lower() not in TRANSCRIPT_SUFFIXES:
         return False
-    return path.suffix.lower() != ".txt" or read_transcript(path) is not None  # Excel saves tables as .txt too
+    return (
+        path.suffix.lower() != ".txt" or read_transcript(path, encoding) is not None
+    )  # Excel saves tables as .txt too
 
 
-def _with_transcripts(calls: list[Call], listing: Listing) -> list[Call]:
-    beside = Transcripts(listing.others)
+def _with_transcripts(calls: list[Call], listing: Listing, encoding: str) -> list[Call]:
+    beside = Transcripts(listing.others, listing.recordings)
     ids = (
         {file: name for name, file in listing.recordings.items()}
         if any(call.customer or call.other_file for call in calls)
@@ -129,24 +141,28 @@ def _with_transcripts(calls: list[Call], listing: Listing) -> list[Call]:
 
     def of(call: Call) -> Call:
         stems = [ids.get(file, call.id) for file in call.files] if ids else [call.id]
-        names = [name for stem in stems for name in beside.of(stem)]
-        return replace(call, transcripts=tuple(listing.folder / name for name in names)) if names else call
+        files = tuple(listing.folder / name for stem in stems for name in beside.of(stem))
+        return replace(call, transcripts=files, encoding=encoding) if files else call
 
     return [of(call) for call in calls]
 
 
-def _sharing(path: Path, stored: dict[str, Call]) -> list[Call]:
+def _sharing(path: Path, stored: dict[str, Call], encoding: str) -> list[Call]:
     """The calls that one transcript covers: an RTTM or STM file may name many recordings."""
-    if not (cues := read_transcript(path)):
+    if not (cues := read_transcript(path, encoding)):
         raise TurnjudgeError(f"{path}: is no transcript in a known format, or an empty one. Give a turn table instead.")
     by_name = defaultdict(list)
     for cue in cues:
         by_name[cue.recording].append(cue)
-    index, calls = CallIndex(stored), []
-    for name, own in by_name.items():
-        found = list(stored) if len(stored) == len(by_name) == 1 else index.find(name or printable(path.stem))
+    matches, calls, unused = index_of(stored).match(name or printable(path.stem) for name in by_name), [], []
+    for (name, own), found in zip(by_name.items(), matches.values(), strict=True):
+        found = list(stored) if len(stored) == len(by_name) == 1 else found
         if len(found) == 1 and not stored[found[0]].other_file:
             calls.append(replace(stored[found[0]], transcripts=(path.absolute(),), cues=tuple(own)))
+        else:
+            unused.append(name)
+    if calls and unused:
+        log.warning("%s: the cues of %d recordings match no call: %s.", path, len(unused), examples(unused))
     if not calls:
         raise TurnjudgeError(
             f"{path}: is about {examples(name or path.stem for name in by_name)}, but the recordings are "
@@ -155,29 +171,28 @@ def _sharing(path: Path, stored: dict[str, Call]) -> list[Call]:
     return sorted({call.id: call for call in calls}.values(), key=lambda call: call.id)
 
 
-def _customers_names_aside(ratings: pd.DataFrame, plan: Plan) -> pd.DataFrame:
-    """Survey tools have a `Customer` column of people's names. Where there are no speakers, it cannot pick one."""
-    has_speakers = plan.has_transcripts or (plan.turns is not None and "role" not in plan.turns)
-    if "customer" not in ratings or has_speakers or ratings["customer"].str.lower().isin(_KEYWORDS).any():
-        return ratings
-    log.info("The ratings' `customer` column names no side, so it is only carried along, as `sheet_customer`.")
-    return ratings.drop(columns="sheet_customer", errors="ignore").rename(columns={"customer": "sheet_customer"})
+def _name_customers(plan: Plan, option: str) -> None:
+    """What the sheet says of a call goes before the option.
 
-
-def _with_customers(calls: list[Call], default: str, ratings: pd.DataFrame | None) -> list[Call]:
-    """What the sheet says of a call goes before the option."""
-    sheet = (pd.DataFrame() if ratings is None else ratings).reindex(columns=["customer", "agent_offset"])
-    named, offsets = sheet["customer"].dropna().to_dict(), sheet["agent_offset"].dropna().to_dict()
+    Survey tools have a `Customer` column of people's names. That is carried along, and picks a speaker of that name.
+    """
+    sheet = (pd.DataFrame() if plan.ratings is None else plan.ratings).reindex(columns=["customer", "agent_offset"])
+    named, offsets = (sheet[column].dropna().to_dict() for column in sheet)
+    people = {}
+    if named and not any(name.lower() in KEYWORDS or is_label(name) for name in named.values()):
+        assert plan.ratings is not None
+        log.info("The ratings' `customer` column names no side, so it is carried along as `sheet_customer`.")
+        plan.ratings = plan.ratings.assign(sheet_customer=sheet["customer"]).drop(columns="customer")
+        named, people = {}, named if plan.has_transcripts or plan.turns is not None else {}
 
     def of(call: Call) -> Call:
-        who = named.get(call.id, call.customer or default).strip()
-        who = who.lower() if who.lower() in _KEYWORDS else who
+        who = keyword(named.get(call.id, call.customer or option))
         if call.other_file:
             who = call.customer or _PAIR_SIDES.get(who, who)
             return replace(call, customer=who, agent_offset=offsets.get(call.id, math.nan))
-        return replace(call, customer=who) if who else call
+        return replace(call, customer=who, name=people.get(call.id, "")) if who or people else call
 
-    return [of(call) for call in calls]
+    plan.calls = [of(call) for call in plan.calls]
 
 
 def _as_utterances(calls: list[Call], *, or_refuse: bool) -> list[Call]:
@@ -215,10 +230,15 @@ def _why_a_call(file: File) -> str:
 def _report_unused(plan: Plan, listing: Listing) -> None:
     tables = {str(Path(table).absolute()) for table in plan.tables if not isinstance(table, pd.DataFrame)}
     used = tables | {str(file) for call in plan.calls for file in call.files}
+    has_turns = plan.turns is not None or bool(plan.calls[0].cues)
     if left_out := [name for name, file in listing.recordings.items() if str(file) not in used]:
-        why = "the turns do not name them" if plan.turns is not None or plan.calls[0].cues else "their sides are used"
+        why = "the turns do not name them" if has_turns else "their sides are used"
         log.info("%d recordings are left out, as %s: %s.", len(left_out), why, examples(left_out))
     others = [key for key, name in listing.others.items() if str(listing.folder / name) not in used]
-    if others or listing.hidden:
+    if alike := look_alikes(others, listing.recordings):
+        why = "as the turns are given" if has_turns else "because of their name, place or format"
+        log.warning("%d files look like transcripts and are not read, %s: %s.", len(alike), why, examples(alike))
+    others = sorted({*others} - {*alike})
+    if (others or listing.hidden) and not listing.one_file:
         shown = ", ".join(filter(None, [examples(others), f"{listing.hidden} hidden" if listing.hidden else ""]))
         log.info("%d other files are passed over: %s.", len(others) + listing.hidden, shown)

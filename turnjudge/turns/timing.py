@@ -12,17 +12,17 @@ _LONGEST_MONOLOGUE = 2  # turns of the customer, after which the agent's side co
 
 
 def timeline(turns: pd.DataFrame) -> pd.DataFrame:
-    """`start` and `end` on the call's own clock, and whether the call's turns are `aligned` on that clock.
+    """`start` and `end` on the call's own clock, whether it has `one_clock`, and whether all are `aligned` on it.
 
-    A call in several files is aligned only where `file_offset` says when each file starts.
+    A call in several files has one clock only where `file_offset` says when each file starts.
     """
     times = turns.reindex(columns=["start", "end", "file_offset"]).astype(float)
     calls = turns["call"]
     one_file = turns["file"].groupby(calls, sort=False).transform("nunique") <= 1 if "file" in turns else True
-    placed = times["start"].notna() & times["end"].notna() & (times["file_offset"].notna() | one_file)
-    offset = times["file_offset"].fillna(0)
-    aligned = placed.groupby(calls, sort=False).transform("all")
-    return pd.DataFrame({"start": times["start"] + offset, "end": times["end"] + offset, "aligned": aligned})
+    one_clock = (times["file_offset"].notna() | one_file).groupby(calls, sort=False).transform("all")
+    aligned = one_clock & (times["start"].notna() & times["end"].notna()).groupby(calls, sort=False).transform("all")
+    start, end = (times[edge] + times["file_offset"].fillna(0) for edge in ("start", "end"))
+    return pd.DataFrame({"start": start, "end": end, "one_clock": one_clock, "aligned": aligned})
 
 
 def lacks_agent(turns: pd.DataFrame) -> pd.Series:

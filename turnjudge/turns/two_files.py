@@ -8,6 +8,7 @@ from turnjudge.errors import TurnjudgeError
 from turnjudge.limits import LONGEST_CALL_HOURS
 from turnjudge.recordings.places import File
 from turnjudge.recordings.recording import Recording, Shelf
+from turnjudge.transcripts.beside import stems_of
 from turnjudge.turns.call import ORDER, SIDES, Call, Turn
 from turnjudge.turns.finding import Span, find_turns
 from turnjudge.turns.transcribed import transcripts_of, words_of
@@ -22,23 +23,33 @@ _SAME_LENGTH = 0.1  # seconds; a few packets
 
 def two_file_turns(call: Call, shelf: Shelf) -> list[Turn]:
     """Times stay those of each side's own file. `file_offset` places the file in the call, if that is known."""
-    assert call.file is not None and call.other_file is not None
-    who, sides = call.customer, [_side(call.file, shelf), _side(call.other_file, shelf)]
-    offsets = _offsets(call, sides)
+    sides, offsets = _sides(call, shelf)
     aligned = not math.isnan(offsets[0])
-    if who not in SIDES and not (who in ORDER and aligned and not call.turns and math.isnan(call.agent_offset)):
-        raise TurnjudgeError(f"{call.file} and {call.other_file.name}: are the two sides of one call. {PAIR_HINT}")
-    if call.turns:
-        return [_in_its_file(turn, SIDES.index(who), sides, offsets) for turn in call.turns]
     spans = _aligned_turns(sides, offsets) if aligned else [find_turns(side.tracks)[0] for side in sides]
-    customer = customer_side(spans, who, call.file)
+    customer = customer_side(spans, call.customer, sides[0].path)
     turns = []
     for side, recording in enumerate(sides):
         role, path = "customer" if side == customer else "agent", recording.path
         own = [Turn(path, start, end, role, file_offset=offsets[side]) for start, end in spans[side]]
-        beside = [transcript for transcript in call.transcripts if transcript.name.startswith(path.stem + ".")]
-        turns += with_words(own, words_of(transcripts_of(call, beside)))
+        beside = [transcript for transcript in call.transcripts if path.stem in stems_of(transcript.name)]
+        turns += with_words(own, words_of(transcripts_of(call, beside)), path)
     return sorted(turns, key=lambda turn: turn.start + (turn.file_offset if aligned else 0))
+
+
+def in_their_files(call: Call, shelf: Shelf) -> list[Turn]:
+    """A table's turns, each in the file of its role."""
+    sides, offsets = _sides(call, shelf)
+    return [_in_its_file(turn, SIDES.index(call.customer), sides, offsets) for turn in call.turns]
+
+
+def _sides(call: Call, shelf: Shelf) -> tuple[list[Recording], list[float]]:
+    assert call.file is not None and call.other_file is not None
+    sides = [_side(call.file, shelf), _side(call.other_file, shelf)]
+    offsets = _offsets(call, sides)
+    shows_order = not math.isnan(offsets[0]) and not call.turns and math.isnan(call.agent_offset)
+    if call.customer not in SIDES and not (call.customer in ORDER and shows_order):
+        raise TurnjudgeError(f"{call.file} and {call.other_file.name}: are the two sides of one call. {PAIR_HINT}")
+    return sides, offsets
 
 
 def customer_side(spans: list[list[Span]], who: str, file: File) -> int:

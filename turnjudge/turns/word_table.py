@@ -3,15 +3,22 @@
 import numpy as np
 import pandas as pd
 
+from turnjudge.errors import log
+from turnjudge.transcripts.cue import joined
 from turnjudge.turns.finding import join_pauses
 
 
 def is_word_table(rows: pd.DataFrame) -> bool:
-    return {"word", "start", "end"} <= set(rows) and "text" not in rows and (rows["end"] >= rows["start"]).all()
+    return {"word", "start", "end"} <= set(rows) and "text" not in rows and (rows["end"] >= rows["start"]).any()
 
 
 def words_to_turns(words: pd.DataFrame) -> pd.DataFrame:
     """Each turn keeps the other cells of its first word."""
+    if (untimed := words["start"].isna() | words["end"].isna()).any():  # such a word joins the one before it
+        log.warning("%d words have no times, and are put beside the word before them.", untimed.sum())
+        reached = words["end"].fillna(words["start"]).groupby(_groups(words, ["call", "file"]))
+        beside = reached.ffill().fillna(reached.bfill()).fillna(0)
+        words = words.assign(start=words["start"].fillna(beside), end=words["end"].fillna(beside))
     words = words.sort_values("start", kind="stable")
     calls, parties = (_groups(words, keys) for keys in (["call", "file"], ["role", "speaker", "channel"]))
     times, opener = words[["start", "end"]].to_numpy(), np.arange(len(words))
@@ -22,8 +29,8 @@ def words_to_turns(words: pd.DataFrame) -> pd.DataFrame:
             firsts = own[np.searchsorted(times[own, 0], starts)]
             opener[own] = firsts[np.searchsorted(starts, times[own, 0], "right") - 1]
     turns = words.assign(word=words["word"].fillna("").astype("str")).groupby(opener)
-    joined = {"end": turns["end"].max().to_numpy(), "text": turns["word"].agg(" ".join).str.strip().to_numpy()}
-    return words.iloc[np.unique(opener)].drop(columns="word").assign(**joined).sort_index()
+    whole = {"end": turns["end"].max().to_numpy(), "text": turns["word"].agg(joined).to_numpy()}
+    return words.iloc[np.unique(opener)].drop(columns="word").assign(**whole).sort_index()
 
 
 def _groups(words: pd.DataFrame, keys: list[str]) -> np.ndarray:

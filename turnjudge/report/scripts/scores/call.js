@@ -13,7 +13,7 @@ async function callView(left) {
   const transcript = createTranscript(call, turns, { onPick: pick, onFocus: select });
   const player = createPlayer(call, turns, { onMove, onChange });
   const playButton = h("button.play", { onclick: playOrPause }, "Play");
-  const notice = h("p.note", { role: "status" }, call.audio ? aboutOrder(call) : whyNoAudio());
+  const notice = h("p.note", { role: "status" }, call.audio ? aboutOrder(call) : whyNoAudio(call));
   const stage = h(
     "section.card.stage",
     h(
@@ -141,7 +141,8 @@ function callHeading(call, position, previous, next) {
 const aboutOrder = (call) =>
   !call.timed && call.audio.length > 1 && "This call's files share no clock, so its turns may be out of order.";
 
-function whyNoAudio() {
+function whyNoAudio(call) {
+  if (call.gone) return "The recording is gone. Its figures are kept, without its audio and words.";
   if (folder.private) return "Audio and words were left out of this report.";
   if (folder.audioLimited) return "This call's audio is not in the folder. Raise --audio-mb, or score the call alone.";
   return "There is no audio for this call.";

@@ -10,6 +10,11 @@ const marks = (() => {
     end: end ?? null,
     turn: number,
   });
+  /** Stored marks may name a call by the absolute path of its file. */
+  function idOf(name) {
+    const parts = /^(\/|\w:)/.test(name) ? name.split(/[\\/]/) : [];
+    return parts.map((_, first) => parts.slice(first).join("/")).find((id) => callsById.has(id)) ?? name;
+  }
   let held = new Map();
   let stored = true;
 
@@ -24,7 +29,8 @@ const marks = (() => {
 
   function load() {
     withStorage((storage) => {
-      held = new Map(JSON.parse(storage.getItem(storageKey) ?? "[]").map((mark) => [keyOf(mark), mark]));
+      const all = JSON.parse(storage.getItem(storageKey) ?? "[]").map((mark) => ({ ...mark, call: idOf(mark.call) }));
+      held = new Map(all.map((mark) => [keyOf(mark), mark]));
     });
     showCount();
   }

@@ -6,6 +6,7 @@ const EVIDENCE_NAMES = { voice: "the customer's voice", words: "the words", acts
 function overview() {
   const bad = d3.sum(judgedCalls, (call) => call.bad);
   const unjudged = calls.length - judgedCalls.length;
+  const gone = d3.sum(calls, (call) => call.gone);
   const title = judgedCalls.length
     ? `The customer seems dissatisfied in ${whole(bad)} of ${counted(judgedCalls.length, "call")}`
     : "No call could be judged";
@@ -18,6 +19,7 @@ function overview() {
         "dl.figures",
         figure(whole(judgedCalls.length), "Scored"),
         figure(whole(failedCalls.size), "Failed"),
+        gone > 0 && figure(whole(gone), "Recording gone"),
         unjudged > 0 && figure(whole(unjudged), "No evidence"),
         figure(measure.format(d3.mean(judgedCalls, measure.of)), model.callRatings ? "Mean rating" : "Mean chance"),
       ),
@@ -120,7 +122,7 @@ function problemsCard() {
   return h(
     "details.card.problems",
     h("summary", title.filter(Boolean).join("; ")),
-    pairs(shown.map(({ call, problem }) => [call, problem ?? "See problems.csv."])),
+    pairs(shown.map(({ call, problem }) => [call, problem ?? "The reason is withheld from a private report."])),
     shown.length < data.problems.length && h("p.note", "These are the first 100. All are in problems.csv."),
   );
 }
