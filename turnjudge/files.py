@@ -64,7 +64,8 @@ def refuse_foreign(path: Path, ours: str) -> None:
             head = file.read(_HEAD).decode(errors="replace")
         if head and not re.match(ours, head):
             raise TurnjudgeError(
-                f"{path}: was not written by turnjudge, or has been changed. Move it, or choose another place with -o."
+                f"{path}: was not written by turnjudge, or has other columns now. "
+                "Move it, or choose another place with -o."
             )
 
 

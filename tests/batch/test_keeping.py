@@ -132,3 +132,23 @@ def test_another_voice_detector_finds_the_turns_again(score, measured, monkeypat
     monkeypatch.setattr(store, "version", lambda package: "99")
     score()
     assert len(measured()) == 3
+
+
+def test_an_archive_that_moves(model, few, out, tmp_path):
+    (few / "call-01.txt").write_text(LABEL)
+    turnjudge.score(few, model, customer="left", jobs=1, output=out)
+    moved = few.rename(tmp_path / "moved")
+    (moved / "call-01.wav").write_bytes(b"")
+    (moved / "2026").mkdir()
+    (moved / "call-02.wav").rename(moved / "2026/call-02.wav")
+    calls = turnjudge.score(moved, model, customer="left", jobs=1, output=out).calls.set_index("call")["status"]
+    assert calls.to_dict() == {"call-01": "recording gone", "2026/call-02": "ok", "call-03": "ok"}
+    assert not holding(out, SECRET)
+
+
+def test_other_files_in_a_private_folder_and_rows_that_go_are_named(score, few, out, caplog):
+    score()
+    (out / "calls.csv").rename(out / "mine.csv")
+    (few / "call-01.wav").unlink()
+    score(private=True)
+    assert "also holds mine.csv" in caplog.text and "have no scores in this one: call-01" in caplog.text

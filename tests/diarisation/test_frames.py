@@ -5,7 +5,7 @@ import pytest
 from scipy.signal import resample
 
 from turnjudge.diarisation.frames import CEPSTRA, LEVEL, PITCH, analyse
-from turnjudge.recordings.recording import Track
+from turnjudge.recordings.track import Track
 
 
 def frames_of(samples, rate=8000):

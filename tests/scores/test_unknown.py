@@ -80,7 +80,7 @@ def test_a_missing_agent_channel_leaves_the_rating(example, tmp_path):
 def test_score_says_what_it_did_not_know(logged):
     notes = " ".join(turnjudge.score(CHANGES["renamed"](logged), RELEASED / "combined.json").notes)
     assert "does not know 2 acts, which count for nothing: request id, request month" in notes
-    assert "Of 227 customer turns, the model had to do without the acts of 80." in notes
+    assert "Of 227 customer turns, the model had to do without the acts of 80," in notes
     assert turnjudge.score(logged, RELEASED / "combined.json").notes == []
 
 
@@ -137,3 +137,19 @@ def test_without_one_kind_of_evidence_the_others_give_their_verdict(model, seed,
     fresh = moody_calls(40, seed=seed + 1, talk=True, strength=2).drop(columns=columns)
     without = turnjudge.train(moody_calls(60, talk=True, strength=2).drop(columns=columns), jobs=1)
     assert (judged(fresh, model)["judgment"] == judged(fresh, without)["judgment"]).mean() > 0.9
+
+
+def test_the_agents_rows_alone_are_no_evidence():
+    """Whether a model learnt with them or without, they may come and go."""
+    table, fresh = (moody_calls(60, seed=seed).drop(columns=["start", "end"]) for seed in (0, 1))
+    for training in (table, table.query("role == 'customer'")):
+        model = turnjudge.train(training, jobs=1)
+        both, alone = (turnjudge.score(rows, model).turns["p_dissatisfied"].dropna() for rows in (fresh, fresh[1::2]))
+        assert model.fusion.weights.context
+        np.testing.assert_allclose(both, alone, atol=0.1)
+        assert np.abs(both.to_numpy() - alone.to_numpy()).mean() < 0.01
+
+
+def test_a_side_without_words_is_counted(logged):
+    table = logged.assign(text=logged["text"].where(logged["role"] == "agent"))
+    assert "without the words of 227" in turnjudge.score(table, RELEASED / "combined.json").notes[0]

@@ -148,3 +148,42 @@ def test_several_sheets_are_stacked_or_joined(tmp_path):
 def test_a_second_header_row(tmp_path, second):
     (tmp_path / "s.csv").write_text(f"Q1,call_id\n{second}\n2,a\n")
     assert load_ratings(tmp_path / "s.csv", ReadOptions({"call_rating": "Q1"})).to_numpy().tolist() == [[2, "a"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "ratings"),
+    [
+        ('call,Q\ncall,"Well? (1 = Very satisfied, 5 = Very dissatisfied)"\na,2\n', [4]),
+        ('"1 is excellent and 5 is terrible"\ncall,Q\na,2\n', [4]),
+        ('"From 1 (excellent) to 5 (poor), how was it?"\ncall,Q\na,2\n', None),
+        ('"1 (poor) to 5 (excellent), how was it?"\ncall,Q\na,2\n', [2]),
+        ('"Survey 2026 - March"\ncall,Q\na,2\n', [2]),
+        ('"1 = sehr gut, 5 = mangelhaft"\ncall,Q\na,2\n', None),
+        ("Lower is better\ncall,Q\na,2\n", None),
+    ],
+)
+def test_a_legend_above_the_ratings(tmp_path, text, ratings):
+    (tmp_path / "s.csv").write_text(text)
+    if ratings:
+        assert load_ratings(tmp_path, ReadOptions({"call_rating": "Q"}))["call_rating"].tolist() == ratings
+    else:
+        with pytest.raises(TurnjudgeError, match="--answers"):
+            load_ratings(tmp_path, ReadOptions({"call_rating": "Q"}))
+
+
+def test_two_exports_of_a_survey_that_counts_downwards():
+    sheets = [pd.DataFrame({"call": ["a"], "CSAT (any)": [cell]}) for cell in ("1 - Very satisfied", "2")]
+    with pytest.raises(TurnjudgeError, match="--answers 5,4,3,2,1"):
+        load_ratings(sheets)
+    assert load_ratings(sheets, ReadOptions.of(answers="5,4,3,2,1"))["call_rating"].tolist() == [5, 4]
+
+
+def test_a_tab_for_each_month(tmp_path, caplog):
+    with pd.ExcelWriter(tmp_path / "s.xlsx") as book:
+        for tab, rows in {
+            "Jan": {"call": ["a"], "CSAT": 1},
+            "Notes": {"by": ["x"]},
+            "Feb": {"call": ["b"], "CSAT": 2},
+        }.items():
+            pd.DataFrame(rows).to_excel(book, sheet_name=tab, index=False)
+    assert load_ratings(tmp_path)["call_rating"].tolist() == [1, 2] and "are not read: Notes" in caplog.text

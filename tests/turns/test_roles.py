@@ -81,6 +81,12 @@ def test_names_that_state_a_role(role, names):
         ("Pat:left Sam:right Kim:left", "left", None),
         ("IVR:left Pat:left Sam:right", "left", "Pat"),
         ("Agent:left Pat:left", "right", None),
+        ("Agent:right Customer:left spk_3:left", "", "Customer spk_3"),
+        ("Agent:right Caller:left Pat:left", "left", None),
+        ("Agent:right Customer:left Customer2:right", "", None),
+        ("Caller Callee", "", None),
+        ("Jan_Bot Sam", "Jan Bot", "Jan_Bot"),
+        ("Jan_Bot Sam", "first", None),
     ],
 )
 def test_who_the_customer_is(voices, who, customers):
@@ -276,3 +282,63 @@ def test_a_short_word_in_a_high_voice(tmp_path, monkeypatch):
 def test_the_same_in_a_real_call(shared):
     turn = result(shared / "cases/high-voice/calls", customer="left").turns[0]
     assert turn.role == "customer" and (turn.start, turn.end) == pytest.approx((0.51, 0.96), abs=0.1)
+
+
+def vtt(folder, cues, *channels):
+    blocks = (f"00:{start:06.3f} --> 00:{end:06.3f}\n{text}\n\n" for start, end, text in cues)
+    (folder / "a.vtt").write_text("WEBVTT\n\n" + "".join(blocks))
+    return save(folder / "a.wav", *channels)
+
+
+CAPTIONS = [(*span, f"{who}: yes") for span, who in zip(SPANS, ["Sam", "Pat"] * 3, strict=True)]
+
+
+def test_cues_that_are_no_speech_or_nobodys(tmp_path):
+    cues = [
+        (0, 0.4, "Pat: [Music]"),
+        *CAPTIONS[:3],
+        (*SPANS[3], "Unknown: no"),
+        *CAPTIONS[4:],
+        (14.1, 15, "Pat: (pause)"),
+    ]
+    assert measured(vtt(tmp_path, cues, AGENT, CUSTOMER), customer="second") == OWN
+
+
+def test_a_caption_with_both_parties_is_divided_by_the_channels(tmp_path):
+    cues = [(agent[0], own[1], "Sam: Well?\nPat: No.") for agent, own in zip(SPANS[::2], OWN, strict=True)]
+    np.testing.assert_allclose(measured(vtt(tmp_path, cues, AGENT, CUSTOMER), customer="right"), OWN, atol=0.1)
+
+
+def test_a_transcript_that_breaks_off_is_reported(tmp_path):
+    assert not result(vtt(tmp_path, CAPTIONS, AGENT + CUSTOMER), customer="Pat").notes
+    assert (
+        "has no turns for 4 s of the 6 s"
+        in result(vtt(tmp_path, CAPTIONS[:2], AGENT + CUSTOMER), customer="Pat").notes[0][1]
+    )
+
+
+def test_words_that_span_both_parties_go_to_neither(spoken, tmp_path):
+    samples = soundfile.read(spoken[0], dtype="float32")[0]
+    found = result(vtt(tmp_path, [(0.7, 5.4, "both"), (8.4, 10, "one")], *samples.T), customer="left")
+    assert [turn.text for turn in found.turns if turn.text] == ["one"] and "span both" in found.notes[0][1]
+
+
+def test_two_files_with_one_mix_or_with_echo_and_unequal_lengths(spoken, tmp_path):
+    customer, agent = soundfile.read(spoken[0], dtype="float32")[0].T
+    save(tmp_path / "a-in.wav", customer + 0.15 * np.roll(agent, 800))
+    save(tmp_path / "a-out.wav", agent[4000:])
+    own = spoken[1].query("role == 'customer'")[["start", "end"]]
+    np.testing.assert_allclose(measured(tmp_path, customer="in"), own, atol=0.35)
+    for side in ("in", "out"):
+        save(tmp_path / f"a-{side}.wav", customer + agent)
+    assert "hold the same sound" in refusal(tmp_path, customer="in")
+
+
+def test_a_log_in_minutes_is_refused(tmp_path):
+    log = LOG.assign(start=LOG["start"] / 60, end=LOG["end"] / 60)
+    assert "in seconds" in refusal(save(tmp_path / "a.wav", AGENT + CUSTOMER), turns=log)
+
+
+def test_a_human_and_an_ai_and_rows_delivered_twice():
+    log = pd.concat([LOG, LOG]).assign(call="a", role=["ai", "human"] * 6, event=range(12))
+    assert open_table(log)["role"].tolist() == LOG["role"].tolist()

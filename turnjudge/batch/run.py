@@ -49,8 +49,8 @@ class Batch:
         self._notes: dict[str, list[str]] = {}  # likewise; by kind
         self._keys = [digest(call) + _stamp(call, plan) for call in plan.calls]
         recordings = plan.listing.recordings.values()
-        place = next(iter(recordings)) if plan.listing.one_file else plan.listing.folder
-        self.gone = store.forget_outdated(place, set(map(str, recordings)), set(self._keys))
+        only = next(iter(recordings)) if plan.listing.one_file else None
+        self.gone = store.forget_outdated(set(map(str, recordings)), set(self._keys), only)
         with ExitStack() as stack:
             self._pool = cache(lambda: stack.enter_context(closing(open_pool(jobs, scheduler))))
             try:

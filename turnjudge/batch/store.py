@@ -66,15 +66,14 @@ class Store:
     def __init__(self, database: sqlite3.Connection, *, lasts: bool) -> None:
         self.database, self.lasts = database, lasts
 
-    def forget_outdated(self, place: File, listed: Collection[str], current: Collection[bytes]) -> int:
-        """Erase what was kept of recordings that are gone from `place`, and return their number.
+    def forget_outdated(self, listed: Collection[str], current: Collection[bytes], only: File | None) -> int:
+        """Erase what was kept of recordings that are gone, and return their number. `only` limits that to one.
 
         What came from a transcript goes too, unless its key and stamp are `current`: it may have been redacted since.
         """
-        exact, below = os.fsencode(str(place)), os.fsencode(str(place / "x")[:-1])
-        query = "SELECT id, file, key, stamp, has_words FROM calls WHERE file = ? OR (file >= ? AND file < ?)"
+        query = "SELECT id, file, key, stamp, has_words FROM calls WHERE ?1 IS NULL OR file = ?1"
         gone, rows = set(), []
-        for row, name, key, stamp, has_words in self.database.execute(query, (exact, below, below + b"\xff\xff")):
+        for row, name, key, stamp, has_words in self.database.execute(query, (only and os.fsencode(str(only)),)):
             if (file := os.fsdecode(name)) not in listed and is_gone(as_file(file)):
                 gone.add(file)
             if file in gone or (has_words and key + stamp not in current):

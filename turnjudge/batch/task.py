@@ -13,7 +13,8 @@ from turnjudge.errors import TurnjudgeError, log
 from turnjudge.limits import LONGEST_TURN_SECONDS
 from turnjudge.recordings.bandwidth import is_narrow
 from turnjudge.recordings.places import Archived, File, ReadError
-from turnjudge.recordings.recording import Progress, Recording, Shelf, Track, unheeded
+from turnjudge.recordings.recording import Progress, Recording, Shelf, unheeded
+from turnjudge.recordings.track import Track
 from turnjudge.turns.call import NOT_MEASURED, SIDES, SILENT, Call, Turn
 from turnjudge.turns.locate import locate_turns
 
@@ -125,7 +126,12 @@ def _measure(call: Call, settings: Settings, shelf: Shelf) -> Measured:
         except _BadTurn as error:
             result.statuses[number] = NOT_MEASURED
             result.problems.append(str(error))
-    if result.statuses.count(OVERLAPPED) > max(sum(turn.role == "customer" for turn in turns) / 2, 1):
+    most = max(sum(turn.role == "customer" for turn in turns) / 2, 1)
+    if result.statuses.count("too short") > most:
+        raise TurnjudgeError(
+            f"{call.file}: most of the customer's turns last under 0.07 s. Give their times in seconds."
+        )
+    if result.statuses.count(OVERLAPPED) > most:
         raise TurnjudgeError(
             f"{call.file}: both parties are given the same times, so the customer is hardly ever heard alone. Its "
             "transcript or table may have been made from one mix in two channels. Use one with a diariser's speakers."

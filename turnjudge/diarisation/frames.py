@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 from scipy.ndimage import maximum_filter1d
 
-from turnjudge.recordings.recording import Track
+from turnjudge.recordings.track import Track
 from turnjudge.turns.finding import Span
 
 STEP = 0.02  # seconds

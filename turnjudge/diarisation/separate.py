@@ -12,7 +12,7 @@ from turnjudge.diarisation.smoothing import smooth
 from turnjudge.diarisation.stretches import Pause, join_touching, pauses_between, sample
 from turnjudge.diarisation.voices import Voices, separation
 from turnjudge.errors import TurnjudgeError
-from turnjudge.recordings.recording import Track
+from turnjudge.recordings.track import Track
 from turnjudge.turns.finding import Span, find_speech, join_pauses
 
 # In natural log odds:

@@ -55,6 +55,11 @@ class Lexicon:
         """The words or acts that are known in a field."""
         return [term.partition(":")[2] for term in self.terms if term.startswith(f"{field}:")]
 
+    def lacks(self, terms: Terms) -> np.ndarray:
+        """The turns in which the customer's side or the agent's is unknown, if the lexicon reads that side."""
+        blanks = [f"{field}:" for field in (SAID, HEARD) if self.values_in(field)]
+        return terms.present @ terms.names.isin(blanks)
+
     def contributions(self, terms: Terms) -> sparse.csr_array:
         """(turns, own terms): what each term adds to a turn's score."""
         own = self._index.get_indexer(terms.names)

@@ -92,6 +92,21 @@ class ActSequences:
     def take(self, calls: np.ndarray) -> "ActSequences":
         return ActSequences(self.names, self.data.take(calls), self.last[self.data.spread(calls)])
 
+    def without_agent(self) -> "ActSequences":
+        """The customer's positions alone."""
+        own = self.data.party == CUSTOMER
+        edges = np.unique(np.cumulative_sum(own, include_initial=True)[self.data.edges])
+        return ActSequences(self.names, Sequences(self.data.party[own], self.data.symbol[own], edges), self.last[own])
+
+    def with_agent(self) -> "ActSequences":
+        """With an unknown turn of the agent's between the customer's turns, for as long as a call has shown none."""
+        data, agents = self.data, np.cumulative_sum(self.data.party == AGENT, include_initial=True)
+        unheard = agents[1:] == data.spread(agents[data.edges[:-1]])
+        places = np.setdiff1d(np.flatnonzero(self.last[:-1] & unheard[1:]) + 1, data.edges)
+        party, symbol = np.insert(data.party, places, AGENT), np.insert(data.symbol, places, UNKNOWN)
+        edges = data.edges + np.searchsorted(places, data.edges)
+        return ActSequences(self.names, Sequences(party, symbol, edges), np.insert(self.last, places, True))
+
     def vocabulary(self) -> tuple[str, ...]:
         """The symbols that occur."""
         return tuple(sorted(self.names[np.unique(self.data.symbol[self.data.symbol != UNKNOWN])]))

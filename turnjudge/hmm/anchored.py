@@ -56,6 +56,11 @@ class RatingHMM:
 
     def decode(self, acts: ActSequences, logits: np.ndarray, *, causal: bool = False) -> tuple[np.ndarray, np.ndarray]:
         """Given each customer turn's own log odds of dissatisfaction: those in context, and its slot probabilities."""
+        # Moods change at a rate that was learnt either with the agent's turns between the customer's, or without.
+        saw_agent = self.topology != "anchored" or not np.allclose(
+            self.transition[0, 1], self.transition[1, 0], 0, 1e-12
+        )
+        acts = acts.with_agent() if saw_agent else acts.without_agent()
         unhappy, happy = _anchors(logits, self.shares, self.prior)
         data = _with_evidence(acts.encode(self.vocabulary), acts.judged, unhappy + happy)
         slots = self.hmm.posteriors(data, causal=causal)[acts.judged]

@@ -164,8 +164,8 @@ class _Run:
                 f"{self.source}: has no customer turn that the model can judge. {' '.join(unknown.sentences())} "
                 "Check who the customer is, or train a model on data like this."
             )
-        ids, listing = pd.concat(self._calls)["call"], self.batch.plan.listing if self.batch else None
-        if self.folder and (gone := gone_calls(self.folder.path, ids, listing, forget=self.forget_missing)):
+        calls, listing = pd.concat(self._calls), self.batch.plan.listing if self.batch else None
+        if self.folder and (gone := gone_calls(self.folder.path, calls, listing, forget=self.forget_missing)):
             self._calls.append(gone[0])
             self._gone = set(gone[0]["call"])
             yield from _table_parts(like(gone[1], scored))

@@ -95,6 +95,7 @@ class Judgments:
     """One entry a customer turn, and one a call that has any."""
 
     sources: dict[str, np.ndarray]  # each source's probability; NaN without such evidence
+    gaps: dict[str, np.ndarray]  # for each source with weight, the turns that lack it in whole or in part
     known: np.ndarray  # whether anything that the model judges by is known of the turn
     own: np.ndarray  # the log odds that the turn's own evidence gives
     p: np.ndarray
@@ -159,7 +160,8 @@ class Model:
     def judge(self, seen: Observations) -> Judgments:
         logits, prior, weights = self.sources.logits(seen), logit(self.dissatisfied_share), self.fusion.weights
         evidence = {name: values - prior for name, values in logits.items()}
-        known, partial = self._coverage(evidence, seen)
+        known, gaps = self._coverage(evidence, seen)
+        partial = np.any([np.zeros_like(known), *gaps.values()], axis=0)
         own = weights.own(evidence, seen.call, seen.causal)
         if partial.any():
             own = np.where(partial, known * weights.of_the_rest(evidence, seen.call, seen.causal), own)
@@ -172,6 +174,7 @@ class Model:
         call_p = means @ p
         return Judgments(
             {name: expit(values) for name, values in logits.items()},
+            gaps,
             known,
             prior + own,
             p,
@@ -182,17 +185,17 @@ class Model:
             self.call_ratings.of_calls(call_p) if self.call_ratings else means @ rating,
         )
 
-    def _coverage(self, evidence: Evidence, seen: Observations) -> tuple[np.ndarray, np.ndarray]:
-        """Which turns can be judged, and which lack a source that has weight, or the agent's side of one."""
-        weights, (known, partial) = self.fusion.weights.sources, np.zeros((2, len(seen.call)), bool)
+    def _coverage(self, evidence: Evidence, seen: Observations) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+        """Which turns can be judged, and the gaps of each source."""
+        weights, known, gaps = self.fusion.weights.sources, np.zeros(len(seen.call), bool), {}
         for name, ratios in evidence.items():
             is_timing, missing = name == "acts" and self.reads_timing, np.isnan(ratios)
             if weights[name]:
-                reads_agent = name != "voice" and bool(getattr(self.sources, name).values_in(HEARD))
-                partial |= missing & ~(is_timing & seen.opens) | (reads_agent & seen.lacks_agent)
+                gaps[name] = missing & ~(is_timing & seen.opens)
+                gaps[name] |= name != "voice" and getattr(self.sources, name).lacks(getattr(seen, name))
             if not is_timing or sum(weights.values()) == weights[name]:  # else timing is only a hint beside the others
                 known |= ~missing if weights[name] else np.abs(ratios) > _CLEAR
-        return known, partial
+        return known, gaps
 
     def _turn_ratings(self, p: np.ndarray, slots: np.ndarray) -> np.ndarray:
         line, levels = self.turn_ratings or self.call_ratings, self.fusion.hmm.ratings

@@ -29,7 +29,6 @@ class Observations:
     acts: Terms
     sequences: ActSequences  # of both parties
     opens: np.ndarray  # the turn opens a call without acts, so that it has no timing event
-    lacks_agent: np.ndarray  # the agent's side is missing before the turn
     causal: bool
 
     @classmethod
@@ -60,7 +59,6 @@ class Observations:
             act_terms(*exchanges(acts, [], None), call[rows], causal),
             ActSequences.of(acts, call, is_customer),
             np.array([acts[row] == [] for row in rows.tolist()], bool),
-            np.array(unknown, bool),
             causal,
         )
 
@@ -81,7 +79,6 @@ class Observations:
             call=np.unique(self.call[turns], return_inverse=True)[1],
             values=self.values[turns],
             opens=self.opens[turns],
-            lacks_agent=self.lacks_agent[turns],
             words=replace(self.words, present=self.words.present[turns]),
             acts=replace(self.acts, present=self.acts.present[turns]),
             sequences=self.sequences.take(self.calls_of(turns)),

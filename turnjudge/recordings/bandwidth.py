@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from turnjudge.recordings.recording import Recording, Track
+from turnjudge.recordings.recording import Recording
+from turnjudge.recordings.track import Track
 
 WIDE_RATE = 16000
 _FRAME = 256

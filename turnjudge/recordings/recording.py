@@ -1,7 +1,6 @@
-"""A decoded recording at a chosen rate, with random access and bounded memory."""
+"""A decoded recording at a chosen rate."""
 
 from collections.abc import Callable, Iterator
-from tempfile import SpooledTemporaryFile
 
 import numpy as np
 import soxr
@@ -9,68 +8,16 @@ import soxr
 from turnjudge.errors import TurnjudgeError
 from turnjudge.limits import HIGHEST_RATE, LONGEST_CALL_HOURS, LOWEST_RATE, MOST_CHANNELS
 from turnjudge.recordings.decode import decode
+from turnjudge.recordings.mixes import hold_one_mix
 from turnjudge.recordings.places import Archived, File, ReadError
 from turnjudge.recordings.stream import Stream
-
-HELD_IN_MEMORY = 32 * 2**20  # bytes a channel; longer recordings wait in a temporary file
-_SAMPLE_BYTES = 4
-# Two channels hold one mix if nearly all their loud frames differ by the same gain.
-_MIX_FRAME = 256  # samples
-_MIX_SHARE, _MIX_SPREAD = 0.97, 3.0  # that many frames lie within this many dB of the mean difference
-_MIX_DEPTH, _ABOVE_NOISE = 0.003, 4.0  # a loud frame has more than these times the peak's energy and the floor's
-_MIX_FRAMES, _MIX_LIKENESS = 200, 0.5  # with fewer loud frames, the waves must also have this squared correlation
+from turnjudge.recordings.track import Track
 
 Progress = Callable[[float], object]  # told after each step of work how many seconds of audio the next may cover
 
 
 def unheeded(seconds: float) -> None:
     pass
-
-
-class Track:
-    """One channel's float32 samples."""
-
-    def __init__(self, rate: int) -> None:
-        self.rate = rate
-        self.length = 0
-        self._spool = SpooledTemporaryFile(HELD_IN_MEMORY)  # noqa: SIM115 - closed by `close`
-
-    @property
-    def seconds(self) -> float:
-        return self.length / self.rate
-
-    def append(self, samples: np.ndarray) -> None:
-        self._spool.write(np.ascontiguousarray(samples).data)
-        self.length += len(samples)
-
-    def cut(self, start: float, end: float) -> np.ndarray:
-        """The samples between two times in seconds, as far as the track reaches."""
-        first, last = (min(max(round(time * self.rate), 0), self.length) for time in (start, end))
-        samples = np.empty(max(last - first, 0), np.float32)
-        self._spool.seek(first * _SAMPLE_BYTES)
-        self._spool.readinto(samples.data)
-        return samples
-
-    def blocks(self, seconds: int = 60) -> Iterator[np.ndarray]:
-        """The whole track, in pieces."""
-        for start in range(0, int(np.ceil(self.seconds)), seconds):
-            yield self.cut(start, start + seconds)
-
-    def placed(self, start: float, seconds: float) -> "Track":
-        """A copy that lasts `seconds`, in which this track begins at `start`. The caller closes it."""
-        copy = Track(self.rate)
-        copy._pad_to(start)
-        for block in self.blocks():
-            copy.append(block[: round(seconds * self.rate) - copy.length])
-        copy._pad_to(seconds)
-        return copy
-
-    def _pad_to(self, seconds: float) -> None:
-        while (missing := round(seconds * self.rate) - self.length) > 0:
-            self.append(np.zeros(min(missing, 60 * self.rate), np.float32))
-
-    def close(self) -> None:
-        self._spool.close()
 
 
 class Recording:
@@ -121,35 +68,18 @@ class Recording:
             )
 
     def _fill(self, stream: Stream, rate: int, on_progress: Progress) -> None:
-        products = []
         for block in _resampled(stream, rate):
             if not np.isfinite(block).all():
                 raise TurnjudgeError(f"{self.path}: holds samples that are not numbers. Export it again.")
-            channels = np.ascontiguousarray(block.T)
-            for track, samples in zip(self.tracks, channels, strict=True):
+            for track, samples in zip(self.tracks, block.T, strict=True):
                 track.append(samples)
-            if not self.is_mono:
-                frames = channels[:, : channels.shape[1] // _MIX_FRAME * _MIX_FRAME].reshape(2, -1, _MIX_FRAME)
-                frames = frames - (frames @ np.full(_MIX_FRAME, 1 / _MIX_FRAME, np.float32))[..., None]
-                products.append([np.einsum("ij,ij->i", frames[a], frames[b]) for a, b in ((0, 0), (1, 1), (0, 1))])
             self._check_size(stream.channels, self.seconds)
             on_progress(self.seconds)
         if not self.tracks[0].length:
             raise TurnjudgeError(f"{self.path}: holds no audio. Export it again.")
-        if products and _is_one_mix(*(sums := np.hstack(products, dtype=float))):
-            self.tracks.pop(int(sums[0].sum() * 2 >= sums[1].sum())).close()  # the left, unless it is much fainter
-
-
-def _is_one_mix(left: np.ndarray, right: np.ndarray, both: np.ndarray) -> bool:
-    """From each frame's energy in either channel, and the product of the two."""
-    if not left.any() or not right.any():
-        return False
-    energies = np.array([left / left.mean(), right / right.mean()])
-    floor, peak = np.sort(energies)[:, [len(left) // 10, len(left) * 99 // 100]].max(axis=0)
-    floor = max(_ABOVE_NOISE * floor, _MIX_DEPTH * peak, 1e-20)  # what the noisier channel hides is no difference
-    gains = 10 * np.log10((energies[0] + floor) / (energies[1] + floor))[(energies > floor).any(axis=0)]
-    is_sure = len(gains) >= _MIX_FRAMES or both.sum() ** 2 > _MIX_LIKENESS * left.sum() * right.sum()
-    return bool(is_sure and (np.abs(gains) < _MIX_SPREAD).sum() >= _MIX_SHARE * len(gains))
+        if not self.is_mono and hold_one_mix(*self.tracks):
+            left, right = (sum(float(block @ block) for block in track.blocks()) for track in self.tracks)
+            self.tracks.pop(2 * left >= right).close()  # the left stays, unless it is much fainter
 
 
 def _resampled(stream: Stream, rate: int) -> Iterator[np.ndarray]:

@@ -8,8 +8,9 @@ from pathlib import Path
 import pandas as pd
 
 from turnjudge.batch.assemble import PROBLEMS_HEADER, for_writing
+from turnjudge.batch.workspace import HIDDEN
 from turnjudge.choices import AnnotationKind
-from turnjudge.errors import TurnjudgeError, examples
+from turnjudge.errors import TurnjudgeError, examples, log
 from turnjudge.files import refuse_foreign, refuse_overwrite, whole_file
 from turnjudge.recordings.suffixes import REPORT_FOLDER
 from turnjudge.report.privacy import WITHHELD, private_columns
@@ -62,6 +63,9 @@ class Folder:
         for name, header in _HEADERS.items():
             refuse_foreign(self.path / name, header)
         self._report()
+        ours = {HIDDEN, *(path.name for path in self.outputs)}
+        if self._keep is not None and (others := sorted({path.name for path in self.path.glob("*")} - ours)):
+            log.warning("%s: also holds %s, which --private does not clear.", self.path, examples(others, 6))
         if self._keep is not None and (corrected := Annotations(self._annotations, None).corrected):
             raise TurnjudgeError(
                 f"{self._annotations}: has files that were changed by hand and may hold words: "

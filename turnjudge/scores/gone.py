@@ -1,7 +1,7 @@
 """The results of calls whose recordings are gone. The tables of the last run are all that is left of them."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
@@ -17,35 +17,36 @@ _ROWS_AT_ONCE = 50_000
 
 
 def gone_calls(
-    folder: Path, scored: Collection[str], listing: Listing | None, *, forget: bool
+    folder: Path, scored: pd.DataFrame, listing: Listing | None, *, forget: bool
 ) -> tuple[pd.DataFrame, pd.DataFrame] | None:
     """The rows of `calls.csv` and `turns.csv` that must outlast this run, which has `scored` some calls.
 
-    Those are the calls that were gone already, and those with a recording that `listing`'s folder no longer has.
+    Those are the calls that were gone already, and those whose recording is missing from the same archive.
     """
-    if not (folder / "calls.csv").is_file() or not (folder / "turns.csv").is_file():
+    if not (folder / "turns.csv").is_file():
         return None
-    calls = pd.concat(_chunks(folder / "calls.csv"))
-    calls = calls[(calls["status"] != FAILED) & ~calls["call"].isin(scored)]
-    if calls.empty:
+    earlier = pd.concat(_chunks(folder / "calls.csv")) if (folder / "calls.csv").is_file() else scored[:0]
+    ids = pd.concat(part["call"] for part in _chunks(folder / "turns.csv", ["call"])).drop_duplicates()
+    if not len(absent := ids[~ids.isin(scored["call"])]):
         return None
-    turns = pd.concat(part[part["call"].isin(calls["call"])] for part in _chunks(folder / "turns.csv"))
+    turns = pd.concat(part[part["call"].isin(absent)] for part in _chunks(folder / "turns.csv"))
+    calls = earlier[earlier["call"].isin(absent) & (earlier["status"] != FAILED)]
+    calls = calls.astype(dict.fromkeys(calls.columns.drop(["call", "status"]), float))
     gone = calls["status"] == GONE
     if "file" in turns:
         paths = turns["file"].map(lambda file: os.path.normpath(folder.absolute() / file), na_action="ignore")
         turns["file"] = (turns.pop("url").fillna(paths) if "url" in turns else paths).astype("str")
         if listing and not listing.one_file:
-            missing = _missing(turns["file"].dropna().unique().tolist(), listing)
+            missing = _missing(turns["file"].dropna().unique().tolist(), listing, has_moved=len(absent) < len(ids))
             gone |= calls["call"].isin(turns["call"][turns["file"].isin(missing)])
-    if len(others := calls["call"][~gone]):
+    gone &= ~_signatures(calls).isin(_signatures(scored))  # it only lies in another subfolder now
+    if len(others := absent[~absent.isin(calls["call"][gone])]):
         log.warning("%d calls of the last run have no scores in this one: %s.", len(others), examples(others))
     if forget and gone.any():
         log.info("The results of %d calls whose recordings are gone are dropped.", gone.sum())
     if forget or not gone.any():
         return None
     calls = calls[gone].assign(status=GONE)
-    figures = calls.columns.drop(["call", "status"])
-    calls = calls.astype(dict.fromkeys(figures, float))
     return calls, without_words(turns[turns["call"].isin(calls["call"])]).reset_index(drop=True)
 
 
@@ -59,15 +60,25 @@ def like(turns: pd.DataFrame, model: pd.DataFrame) -> pd.DataFrame:
     return turns
 
 
-def _missing(files: list[str], listing: Listing) -> list[str]:
+def _signatures(calls: pd.DataFrame) -> pd.Series:
+    talk = (calls[name].astype(float).round(2).astype("str").fillna("") for name in ("customer_talk", "agent_talk"))
+    return calls["call"].astype("str").str.replace(".*/", "", regex=True).str.cat(list(talk), sep=" ")
+
+
+def _missing(files: list[str], listing: Listing, *, has_moved: bool) -> list[str]:
+    """Those that are deleted or emptied. They must have lain in the listed folder, unless the archive `has_moved`."""
     below, listed = str(listing.folder / "x")[:-1], set(map(str, listing.recordings.values()))
-    unlisted = [file for file in files if file.startswith(below) and file not in listed]
-    return unlisted if isinstance(listing.folder, Url) else [file for file in unlisted if not os.path.isfile(file)]  # noqa: PTH113
+    own = [file for file in files if has_moved or file.startswith(below)]
+    if isinstance(listing.folder, Url):
+        return [file for file in own if file not in listed]
+    return [file for file in own if not (os.path.isfile(file) and os.path.getsize(file))]  # noqa: PTH113, PTH202
 
 
-def _chunks(path: Path) -> Iterator[pd.DataFrame]:
+def _chunks(path: Path, columns: list[str] | None = None) -> Iterator[pd.DataFrame]:
     try:
-        with pd.read_csv(path, dtype="str", keep_default_na=False, na_values=[""], chunksize=_ROWS_AT_ONCE) as parts:
+        with pd.read_csv(
+            path, usecols=columns, dtype="str", keep_default_na=False, na_values=[""], chunksize=_ROWS_AT_ONCE
+        ) as parts:
             for part in parts:
                 yield part.apply(unguard).set_axis(unguard(part.columns.to_series()), axis=1)
     except ValueError as error:

@@ -27,7 +27,7 @@ def score_calls(
     of_calls = pd.DataFrame(columns=["predicted_call_rating", "p_dissatisfied"], dtype=float)
     if len(seen.rows):
         judged = model.judge(seen)
-        unknown.count(turns, judged, seen.opens)
+        unknown.count(turns, judged)
         results = _turn_results(turns, model, seen, judged).reindex(turns.index)
         figures = {"predicted_call_rating": judged.call_rating, "p_dissatisfied": judged.call_p}
         of_calls = pd.DataFrame(figures, turns["call"].iloc[seen.rows].unique())

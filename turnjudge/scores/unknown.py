@@ -3,7 +3,6 @@
 from collections import Counter
 from functools import cache
 
-import numpy as np
 import pandas as pd
 
 from turnjudge.errors import examples
@@ -38,12 +37,10 @@ class Unknown:
         self._foreign += turns["call"][foreign].nunique()
         return turns.assign(text=turns["text"].mask(foreign))
 
-    def count(self, turns: pd.DataFrame, judged: Judgments, opens: np.ndarray) -> None:
-        for name, p in judged.sources.items():
-            if self._model.fusion.weights.sources[name]:
-                is_timing = name == "acts" and self._model.reads_timing
-                self._lacking["timing" if is_timing else name] += int((np.isnan(p) & ~(is_timing & opens)).sum())
-        self.turns, self.judged = self.turns + len(opens), self.judged + int(judged.known.sum())
+    def count(self, turns: pd.DataFrame, judged: Judgments) -> None:
+        for name, gaps in judged.gaps.items():
+            self._lacking["timing" if name == "acts" and self._model.reads_timing else name] += int(gaps.sum())
+        self.turns, self.judged = self.turns + len(judged.p), self.judged + int(judged.known.sum())
         if "act" in turns:
             answered = (turns["role"].shift(-1) == "customer") & (turns["call"].shift(-1) == turns["call"])
             read = turns.loc[answered | (turns["role"] == "customer"), ["role", "act"]]
@@ -58,7 +55,7 @@ class Unknown:
         facts = {
             f"The model does not know {len(acts)} acts, which count for nothing: {examples(acts, 6)}.": acts,
             f"The model knows too few of the words of {self._foreign:,} calls to read them.": self._foreign,
-            f"Of {self.turns:,} customer turns, the model had to do without {lacking}.": lacking,
+            f"Of {self.turns:,} customer turns, the model had to do without {lacking}, in whole or in part.": lacking,
             f"{self.turns - self.judged:,} turns have no evidence left, and no judgment.": self.turns > self.judged,
         }
         return [fact for fact, holds in facts.items() if holds]

@@ -25,7 +25,9 @@ _FORMS = [
     )
 ]
 _LEGEND = re.compile(
-    rf"{_NUMBER} ?(?:[-=:]|is|being|means|for) ?\W?(?P<words>[a-z ]+?)(?: and| to)?\W*(?=[0-9]|$)", re.I
+    rf"{_NUMBER} ?(?P<mark>[-=:(]|is|being|means|for) ?\W?"
+    r"(?P<words>(?:[^\W\d]| )+?)(?: and| to)?(?: ?[^\w ]| (?=[0-9])|$)",
+    re.I,
 )
 _RANGE = re.compile(r"(?:\b[01] ?(?:[-–]|to) ?|out of )([0-9]+)|\bnps\b", re.IGNORECASE)  # noqa: RUF001
 _UNRATED = re.compile(
@@ -53,22 +55,26 @@ class _Answer(NamedTuple):
     top: float = np.nan  # the 10 of `4/10`
 
 
-def numbered(cells: pd.Series, header: str, answers: Sequence[str], source: str) -> tuple[pd.Series, float]:
-    """The cells with numbers in place of answers, and the top of their scale if they or the `header` state it.
+def numbered(
+    cells: pd.Series, header: str, legend: str, answers: Sequence[str], source: str
+) -> tuple[pd.Series, float, int]:
+    """The cells with numbers in place of answers, the top of their scale if that is stated, and its direction.
 
-    Cells that are neither are left for the parser of numbers to refuse.
+    That is -1 if the numbers were turned round, 1 if words show that they need not be, and else 0. The `header` and
+    the `legend` above it may say both. Cells that are no answers are left for the parser of numbers to refuse.
     """
     read = {cell: _answer(cell) for cell in cells.dropna().unique().tolist()}
     where = f"{source}: `{header}`"
     if answers:
-        values, top = _as_listed(read, answers, where)
+        values, top, direction = *_as_listed(read, answers, where), 1
     else:
-        values, top = _as_worded({cell: one for cell, one in read.items() if not _is_unrated(one)}, header, where)
+        rated = {cell: one for cell, one in read.items() if not _is_unrated(one)}
+        values, top, direction = _as_worded(rated, header, _legend(f"{legend} {header}", where), where)
     values |= {cell: np.nan for cell, one in read.items() if cell not in values and _is_unrated(one)}
     if worded := sorted((value, cell) for cell, value in values.items() if read[cell].words and not np.isnan(value)):
         log.info("%s is read as %s.", where, examples((f"'{cell}' = {value:g}" for value, cell in worded), 11))
     written = {cell: "" if np.isnan(value) else f"{value:.6g}" for cell, value in values.items()}
-    return cells.replace(written) if written else cells, top
+    return cells.replace(written) if written else cells, top, direction
 
 
 def _answer(cell: str) -> _Answer:
@@ -112,14 +118,25 @@ def _as_listed(read: dict[str, _Answer], answers: Sequence[str], where: str) -> 
     return values, steps[-1]
 
 
-def _as_worded(read: dict[str, _Answer], header: str, where: str) -> tuple[dict[str, float], float]:
+def _legend(text: str, where: str) -> list[_Answer]:
+    """What a question says of its numbers, as in `from 1 (excellent) to 5 (poor)`."""
+    found = list(_LEGEND.finditer(text))
+    legend = [_Answer(float(one["number"].replace(",", ".")), _spoken(one["words"])) for one in found]
+    is_foreign = sum(one["mark"] in "=(" for one in found) > 1 and not _levels(one.words for one in legend)
+    if is_foreign or re.search(r"(?i)low(er|est)? (is|=) (better|best)", text):
+        raise TurnjudgeError(
+            f"{where} may count from best to worst. List its numbers, worst first: --answers 5,4,3,2,1."
+        )
+    return legend
+
+
+def _as_worded(
+    read: dict[str, _Answer], header: str, legend: list[_Answer], where: str
+) -> tuple[dict[str, float], float, int]:
     if len(tops := {one.top: cell for cell, one in read.items() if one.top > 0}) > 1:
         raise TurnjudgeError(f"{where} mixes scales: {examples(tops.values())}. Put all the ratings on one.")
     if stated := _RANGE.search(header.replace("_", " ")):
         tops.setdefault(float(stated[1] or 10), header)
-    legend = [
-        _Answer(float(one["number"].replace(",", ".")), _spoken(one["words"])) for one in _LEGEND.finditer(header)
-    ]
     levels = _levels(one.words for one in [*read.values(), *legend])
     anchors = {(one.number, levels[one.words]) for one in [*read.values(), *legend] if one.words in levels}
     anchors = {(number, level) for number, level in anchors if not np.isnan(number)}
@@ -129,7 +146,7 @@ def _as_worded(read: dict[str, _Answer], header: str, where: str) -> tuple[dict[
         raise TurnjudgeError(f"{where} holds answers whose order is not known: {examples(unknown, 6)}. {_CURE}")
     values = {cell: one.number for cell, one in read.items() if one.number >= 0 and (one.words or not cell.isdigit())}
     bare = {cell: float(levels[one.words]) for cell, one in read.items() if one.words and np.isnan(one.number)}
-    if _runs_downwards(anchors, where):
+    if is_turned := _runs_downwards(anchors, where):
         mirror = _mirror(anchors, where)
         log.warning("%s has its best answer at its lowest number, so the numbers are turned round.", where)
         values = {cell: mirror - one.number for cell, one in read.items() if one.number >= 0}
@@ -139,7 +156,7 @@ def _as_worded(read: dict[str, _Answer], header: str, where: str) -> tuple[dict[
     top = next(iter(tops), max(number for number, _ in anchors) if unusual else np.nan)
     if bare and (top > USUAL_TOP or any(one.number > USUAL_TOP or one.number < 1 for one in read.values())):
         raise TurnjudgeError(f"{where} has words without numbers on a scale other than 1 to 5. {_CURE}")
-    return values | bare, top
+    return values | bare, top, -1 if is_turned else int(bool(anchors or bare))
 
 
 def _levels(answers: Iterable[str]) -> dict[str, int]:

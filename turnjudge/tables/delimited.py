@@ -14,6 +14,7 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from turnjudge.errors import TurnjudgeError
+from turnjudge.limits import LONGEST_TABLE_LINE_BYTES
 from turnjudge.tables.cells import from_batches, from_rows
 from turnjudge.tables.columns import is_feature
 from turnjudge.tables.formulas import unguard
@@ -24,12 +25,14 @@ from turnjudge.tables.text import open_text
 _SEPARATORS = ",;\t|"
 _HEAD = 2**18  # characters from which the layout is told
 _MANY_FEATURES = 10
+csv.field_size_limit(max(csv.field_size_limit(), LONGEST_TABLE_LINE_BYTES))
 
 
 @dataclass(frozen=True)
 class _Layout:
     separator: str
     above: int  # rows above the header
+    title: str  # their text
     header: list[str]
     sample: list[list[str]]  # the first rows below it
 
@@ -51,7 +54,7 @@ def read_delimited(path: Path, named: Collection[str], encoding: str) -> pd.Data
         if dtype == "str":
             cells.isetitem(place, unguard(cells.iloc[:, place]))
     cells.columns = unguard(pd.Series(cells.columns, dtype="str")).tolist()
-    cells.attrs["separator"] = layout.separator
+    cells.attrs = {"separator": layout.separator, "title": layout.title}
     return cells
 
 
@@ -62,7 +65,9 @@ def _layout(head: str, separator: str, named: Collection[str]) -> tuple[tuple[in
         rows.extend(islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), HEADER_ROWS))
     above, likeness = header_row(rows, named)
     header = rows[above] if rows else []
-    return (*likeness, len(header)), _Layout(separator, above, header, rows[above + 1 :])
+    return (*likeness, len(header)), _Layout(
+        separator, above, " ".join(map(" ".join, rows[:above])), header, rows[above + 1 :]
+    )
 
 
 def _read_regular(path: Path, layout: _Layout, encoding: str) -> pd.DataFrame:

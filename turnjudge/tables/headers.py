@@ -125,6 +125,8 @@ def _own_name(header: str, sheet: bool) -> str:
 def _bare(header: str) -> str:
     """The plain header without a unit of time or a scale: `Start (ms)`, `CSAT (1-5)`."""
     name = plain(header)
+    if (short := plain(header.partition("(")[0])) in _SHEET_SPELLINGS["call_rating"].split():
+        return short
     bare = _UNIT.sub("", name)
     is_time = bare in TIME_COLUMNS or bare in f"{_TURN_SPELLINGS['start']} {_TURN_SPELLINGS['end']}".split()
     return bare if is_time or name[-1:].isdigit() else name

@@ -39,7 +39,12 @@ def load_turns(table: Table, options: ReadOptions = DEFAULTS, *, numeric: Sequen
 
 def _with_named_roles(turns: pd.DataFrame, table: Table) -> pd.DataFrame:
     """A row without a role is the customer's only in a table that names the agents' rows alone."""
-    turns["role"] = roles = _named(turns["role"], role_of, ", ".join(ROLES), table)
+    # A human is the customer of a bot, unless someone else is: then it may be the agent who took over.
+    has_customer = "customer" in map(role_of, as_text(turns["role"]).dropna().unique())
+    others = {} if has_customer else {"human": "customer"}
+    turns["role"] = roles = _named(
+        turns["role"], lambda name: role_of(name) or others.get(plain(name)), ", ".join(ROLES), table
+    )
     if roles.isna().all():
         return turns.drop(columns="role")
     if roles.isna().any() and (roles == "customer").any():

@@ -57,6 +57,12 @@ def load_ratings(ratings: Sheets, options: ReadOptions = DEFAULTS) -> pd.DataFra
             f"{examples(scales.values())}: seem to hold ratings on different scales. Choose one question with "
             "--column call_rating=HEADER, or put all the ratings into one sheet."
         )
+    directions = {rows.attrs["direction"]: name for name, rows in sheets if "call_rating" in rows}
+    if {-1, 0} <= directions.keys():
+        raise TurnjudgeError(
+            f"{directions[-1]}: counts from best to worst, and {directions[0]} does not show how it counts. "
+            "If both do, list their numbers, worst first: --answers 5,4,3,2,1."
+        )
     return pd.concat([rows for _, rows in sheets], ignore_index=True)
 
 
@@ -71,6 +77,9 @@ def _sheet(table: Table, options: ReadOptions) -> pd.DataFrame:
             f"{name_of(table)}: has no `call` column, only {examples(rows.columns, 8)}. "
             "Point to the call ids with --column call=HEADER."
         )
+    if "call_rating" not in rows:
+        message = "%s: gives no ratings. If one of %s holds them, add --column call_rating=HEADER."
+        log.warning(message, name_of(table), examples(rows.columns.drop("call"), 8) or "its columns")
     resolve_paths(rows, table)
     if "speaker" in rows:
         rows["speaker"] = mapped(rows["speaker"], lambda name: None if names_nobody(name) else name)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
-from turnjudge.errors import TurnjudgeError
+from turnjudge.errors import TurnjudgeError, examples, log
 from turnjudge.tables.arff import read_arff
 from turnjudge.tables.cells import from_batches, from_rows
 from turnjudge.tables.delimited import read_delimited
@@ -58,7 +58,7 @@ def _read_parquet(path: Path) -> pd.DataFrame:
 
 
 def _read_workbook(path: Path, named: Collection[str]) -> pd.DataFrame:
-    """The visible sheet whose header looks most like ours; the first, among equals."""
+    """The visible tab whose header looks most like ours, and below it any others with the same header."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     with open_bytes(path) as file:
@@ -71,10 +71,18 @@ def _read_workbook(path: Path, named: Collection[str]) -> pd.DataFrame:
     if not sheets:
         return pd.DataFrame()
     heads = [[list(map(_shown, row)) for row in sheet.to_python(False, HEADER_ROWS)] for sheet in sheets]
-    sheet, head = max(zip(sheets, heads, strict=True), key=lambda pair: header_row(pair[1], named)[1])
-    above = header_row(head, named)[0]
-    rows = (list(map(_shown, row)) for row in sheet.to_python(False)[above + 1 :])
-    return from_rows(path, head[above] if head else [], rows, above + 2)
+    found = [header_row(head, named) for head in heads]
+    headers = [head[above] if head else [] for head, (above, _) in zip(heads, found, strict=True)]
+    best = max(range(len(sheets)), key=lambda tab: found[tab][1])
+    tabs = [tab for tab, header in enumerate(headers) if header == headers[best]]
+    if len(tabs) > 1:
+        log.info("%s: the tabs %s are read as one table.", path, examples((names[tab] for tab in tabs), 12))
+    if others := [name for tab, name in enumerate(names) if heads[tab] and tab not in tabs]:
+        log.warning("%s: tabs with other headers than %s are not read: %s.", path, names[best], examples(others))
+    rows = (list(map(_shown, row)) for tab in tabs for row in sheets[tab].to_python(False)[found[tab][0] + 1 :])
+    cells = from_rows(path, headers[best], rows, found[best][0] + 2)
+    cells.attrs["title"] = " ".join(map(" ".join, heads[best][: found[best][0]]))
+    return cells
 
 
 def _shown(cell: object) -> str:

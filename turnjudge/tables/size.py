@@ -37,9 +37,11 @@ def check_file(path: Path) -> None:
         while block := file.read(_BLOCK):
             _check_bytes(path, size := size + len(block), limit)
             if kind not in ("workbook", "parquet"):
-                breaks = block.count(b"\n") or block.count(b"\r")
-                check_shape(path, lines := lines + breaks, 1)
-                if (unbroken := 0 if breaks else unbroken + len(block)) > LONGEST_TABLE_LINE_BYTES:
+                end = b"\n" if b"\n" in block else b"\r"
+                check_shape(path, lines := lines + block.count(end), 1)
+                longest = unbroken + len(block.partition(end)[0])
+                unbroken = len(block.rpartition(end)[2]) if end in block else longest
+                if longest > LONGEST_TABLE_LINE_BYTES:
                     raise TurnjudgeError(
                         f"{path}: has a line longer than the limit of {LONGEST_TABLE_LINE_BYTES >> 20} MB. "
                         "Give each row a line of its own."

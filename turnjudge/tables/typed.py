@@ -54,7 +54,7 @@ def refuse(bad: pd.Series, values: pd.Series, table: Table, complaint: str) -> N
 def typed_table(table: Table, options: ReadOptions, numeric: Sequence[str], *, sheet: bool) -> pd.DataFrame:
     """Numbers as floats, times in seconds, ids as text and blanks as missing. The index holds row numbers."""
     cells = _given(table) if isinstance(table, pd.DataFrame) else read_cells(Path(table), options)
-    separator, cells.attrs = cells.attrs.get("separator", ""), {}
+    separator, title, cells.attrs = cells.attrs.get("separator", ""), cells.attrs.get("title", ""), {}
     headers = [str(header).strip(_BLANKS) for header in cells.columns]
     cells.columns = our_names(headers, options.columns, name_of(table), sheet=sheet) if headers else []
     theirs = dict(zip(cells.columns, headers, strict=True))
@@ -70,13 +70,18 @@ def typed_table(table: Table, options: ReadOptions, numeric: Sequence[str], *, s
     for name in cells.columns.intersection(_MAY_BE_NA):
         if cells[name].dtype == "str":
             cells[name] = cells[name].mask(cells[name].isin(_NA))
-    cells = _data_rows(cells, theirs, table, sheet)
+    head, cells = cells[:1], _data_rows(cells, theirs, table, sheet)
     if cells.empty:
         raise TurnjudgeError(f"{name_of(table)}: has no rows. Give a header and one row or more.")
+    directions = {}
     for name in cells.columns.intersection(RATING_COLUMNS):
         answers = options.answers if sheet else ()
         if sheet or cells[name].dtype == "str" or theirs[name] != name:
-            cells[name], top = numbered(as_text(cells[name]), theirs[name], answers, name_of(table))
+            question = as_text(head[name]).drop(cells.index, errors="ignore").dropna()  # in a second header row
+            legend = " ".join([title, *question]) if sheet else ""
+            cells[name], top, directions[name] = numbered(
+                as_text(cells[name]), theirs[name], legend, answers, name_of(table)
+            )
             if name == "call_rating" and 0 < top != USUAL_TOP:
                 cells[RATING_TOP] = top
     _parse(cells, numbers, separator, table)
@@ -87,6 +92,7 @@ def typed_table(table: Table, options: ReadOptions, numeric: Sequence[str], *, s
         complaint = "is an id that a spreadsheet has rounded. Export it again with that column as text"
         refuse(cells[name].str.fullmatch(_ROUNDED_ID), cells[name], table, complaint)
     cells = cells.drop(columns=[name for name, header in theirs.items() if not header and cells[name].isna().all()])
+    cells.attrs = {"direction": directions.get("call_rating", 0)} if sheet else {}
     # Columns that were parsed one by one lie scattered, which pandas warns of at every later change.
     return cells.copy() if cells.size < 10**7 else cells
 

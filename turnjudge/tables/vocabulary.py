@@ -29,6 +29,16 @@ def role_of(name: str) -> str:
     return "customer" if any(map(_CUSTOMER.fullmatch, [*forms, *map(plain, _BRACKETED.findall(name))])) else ""
 
 
+def is_guessed_agent(name: str) -> bool:
+    """True for a name that only holds an agent's word among others, as `Acme Bot` does, and `Jan Bot` too."""
+    return role_of(name) == "agent" and not names_nobody(name.rstrip(" _-0123456789"))
+
+
+def is_unknown(name: str) -> bool:
+    """True for what a diariser calls speech that it could not place."""
+    return plain(name) in ("", "speaker", "unknown", "unknown_speaker", "unidentified", "unidentified_speaker")
+
+
 def is_diarised(name: str) -> bool:
     """True for a name such as `spk_0`, which means nothing outside its own file."""
     return bool(_DIARISED.fullmatch(plain(name)))
@@ -41,4 +51,4 @@ def is_label(name: str) -> bool:
 
 def names_nobody(name: str) -> bool:
     """True for a word such as `Customer` or `Anonymous`, which many callers share."""
-    return plain(name.casefold()) in (*ROLES, *_MORE_AGENTS, *_NOBODY, "ai")
+    return plain(name.casefold()) in (*ROLES, *_MORE_AGENTS, *_NOBODY, "ai", "custom_bot")

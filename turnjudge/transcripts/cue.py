@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from turnjudge.tables.vocabulary import is_diarised, role_of
+from turnjudge.tables.vocabulary import is_diarised, is_unknown, role_of
 
 WORDLESS = "..."  # the label of a turn whose words are not known, where an empty label would mean a pause
 # `[Speaker 0] `, `(speaker 0) `, `[SPEAKER_00]: `, `Rivera, Sam: `, and our own `customer (dissatisfied, 0.81): `
@@ -14,7 +14,6 @@ _NAMED = re.compile(
     r"(?:>>|-)? ?(?:[\[(](?P<bracketed>[^\[\]()]{1,40})[\])](?P<colon>:)?"
     r"|(?P<name>[^:\uff1a]{1,60}?)(?: \((?:(?:dis)?satisfied|[\d.]+)[^()]*\))?(?::(?= |$)|\uff1a)) ?"
 )
-_UNKNOWN_SPEAKER = re.compile(r"(speaker )?\?|unknown( speaker)?", re.IGNORECASE)
 _LONGEST_PLAIN_NAME = 3  # words; a longer one must recur, or be written in capitalised words
 # Scripts without spaces between words: Thai, Lao, Burmese, Khmer, Japanese and Chinese.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
@@ -66,14 +65,14 @@ def with_named_speakers(cues: Sequence[Cue]) -> list[Cue]:
         return list(cues)
     named, speaker = [], ""
     for cue, mark, name in zip(cues, marks, names, strict=True):
-        speaker = speaker if name is None else "" if _UNKNOWN_SPEAKER.fullmatch(name) else name
+        speaker = speaker if name is None else "" if is_unknown(name) else name
         named.append(cue._replace(speaker=speaker, text=cue.text[mark.end() :] if mark else cue.text))
     return named
 
 
 def _is_name(mark: re.Match[str], uses: Counter[str]) -> bool:
     if name := mark["bracketed"]:  # `[music]` is none
-        return bool(mark["colon"] or _is_party(name) or _UNKNOWN_SPEAKER.fullmatch(name))
+        return bool(mark["colon"] or _is_party(name) or is_unknown(name))
     words = re.sub(r"\(.*\)", "", mark["name"]).split()
     is_short = len(words) <= _LONGEST_PLAIN_NAME and "," not in "".join(words)
     return is_short or uses[mark["name"]] > 1 or not any(word[0].islower() for word in words)

@@ -1,5 +1,6 @@
 """From a transcript file to its checked cues, in order of time."""
 
+import re
 import unicodedata
 from importlib import import_module
 from pathlib import Path
@@ -21,6 +22,10 @@ _TEXT_FORMATS = {
     ".txt": ("Audacity's labels", "lines", "read_audacity"),
 }
 TRANSCRIPT_SUFFIXES = (*_TEXT_FORMATS, ".csv", ".tsv", ".parquet")
+_NO_SPEECH = re.compile(
+    r"[♪ ]+|[\[(<{*][\w ]*?\b(sil|silence|pause|noise|music|blank_audio|no speech|ringing|beep|tone)\b[\w ]*[\])>}*]",
+    re.I,
+)
 _ROUNDING = 0.05  # seconds by which a recogniser's word may end before it starts
 
 
@@ -60,7 +65,7 @@ def _checked(cues: list[Cue], path: Path) -> list[Cue]:
         in_call = all(-_ROUNDING <= time <= LONGEST_CALL_HOURS * 3600 for time in (start, end))
         if not in_call or end < start - _ROUNDING:
             faults.append(fault or f"entry {number} runs from {start:g} to {end:g} s")
-        if in_call:
+        if in_call and not _NO_SPEECH.fullmatch(words[0].strip()):
             start = max(round(start, 6), 0.0)
             checked.append(Cue(start, max(round(end, 6), start), *map(_clean, words)))
     if faults and 2 * len(faults) >= len(cues):

@@ -22,7 +22,7 @@ _MAUS = re.compile(r"(?P<words>ORT)(-MAU)?|(KAN|KAS|MRP|POS)(-MAU)?|MAU|MAS|TRN"
 _OF_A_PERSON = re.compile(r"(.+?)\s*[-_ :/.]\s*(\w+)")  # as the Montreal Forced Aligner's `Ann - words`
 _MOSTLY = 0.6
 _HEADER = re.compile(r'File type = "ooTextFile( short)?"\s+(Object class = )?"TextGrid"')
-_PAUSES = frozenset({"", "sil", "sp", "<sil>", "<p:>", "silent"})
+_PAUSE = re.compile(r"[-#_*~]*|sil|sp|<p:>|silent|silence", re.IGNORECASE)
 
 
 def read_textgrid(text: str) -> list[Cue]:
@@ -101,7 +101,7 @@ def _interval_tiers(text: str) -> list[tuple[str, list[Cue]]]:
 
 def _labelled(grid: parselmouth.Data, tier: int) -> Iterator[Cue]:
     for interval in range(1, call(grid, "Get number of intervals", tier) + 1):
-        if (label := call(grid, "Get label of interval", tier, interval).strip()) not in _PAUSES:
+        if not _PAUSE.fullmatch(label := call(grid, "Get label of interval", tier, interval).strip()):
             start, end = (call(grid, f"Get {edge} time of interval", tier, interval) for edge in ("start", "end"))
             yield Cue(start, end, "" if label == WORDLESS else label)
 

@@ -6,8 +6,9 @@ from typing import TypeVar
 
 import numpy as np
 
+from turnjudge.errors import log
 from turnjudge.recordings.recording import Recording
-from turnjudge.turns.call import SIDES
+from turnjudge.turns.call import SIDES, Turn
 from turnjudge.turns.finding import Span
 from turnjudge.turns.levels import FRAMES_PER_SECOND, ceilings, frame_levels
 
@@ -16,6 +17,8 @@ _DEPTH = 30.0  # dB below a channel's loud frames at which it counts as silent
 _CLEAR = 6.0  # dB by which two speakers' balances must differ for them to be on different channels
 _SOUNDING = 0.3  # of a span, in which a channel must have sound of its own to hold that speech...
 _ALONE = 0.1  # ...and of that time, the most that the other channel may have
+_TAIL = 0.3  # seconds of sound that may lie beyond the times of a turn
+_LEAST_UNCLAIMED, _UNCLAIMED_SHARE = 2.0, 0.25  # seconds, and the share of the channel's sound
 
 
 class Channels:
@@ -36,7 +39,7 @@ class Channels:
         divide = (low + high) / 2 if high - low > _CLEAR else 0.0
         return {speaker: SIDES[bool(value < divide)] for speaker, value in balance.items()}
 
-    def sounding(self, spans: Sequence[Span], reach: np.ndarray | float = 0.0) -> np.ndarray:
+    def sounding(self, spans: Sequence[Span] | np.ndarray, reach: np.ndarray | float = 0.0) -> np.ndarray:
         """(channels, spans): the seconds with sound that is neither noise nor echo, up to `reach` around each span."""
         return (
             _within(self._sounding, np.reshape(spans, (-1, 2)) + np.multiply.outer(reach, [-1, 1])) / FRAMES_PER_SECOND
@@ -47,6 +50,24 @@ class Channels:
         own, around = self.sounding(spans), self.sounding(spans, reach)
         holds = (own > _SOUNDING * np.diff(np.reshape(spans, (-1, 2)))[:, 0]) & (around[::-1] <= _ALONE * own)
         return np.select(list(holds), SIDES, "").tolist()
+
+    def trimmed(self, side: str, span: Span) -> Span:
+        """The span without the silence of that channel at its ends."""
+        first, last = (round(time * FRAMES_PER_SECOND) for time in span)
+        frames = first + np.flatnonzero(np.diff(self._sounding[SIDES.index(side), first : last + 1]))
+        return (int(frames[0]) / FRAMES_PER_SECOND, int(frames[-1] + 1) / FRAMES_PER_SECOND) if len(frames) else span
+
+    def report_unclaimed(self, turns: Sequence[Turn], source: object) -> None:
+        """Say so if much of the sound on the customer's channel is in no turn, as when a transcript breaks off."""
+        side = next((turn.channel for turn in turns if turn.role == "customer"), "")
+        spans = np.array(sorted((turn.start, turn.end) for turn in turns if turn.end > turn.start)).reshape(-1, 2)
+        gaps = np.column_stack([np.r_[0, np.maximum.accumulate(spans[:, 1])], np.r_[spans[:, 0], 1e9]])
+        own = self._sounding[-(side == "right"), -1] / FRAMES_PER_SECOND
+        left_out = self.sounding(gaps, -_TAIL)[-(side == "right")].clip(min=0).sum()
+        if left_out > max(_LEAST_UNCLAIMED, _UNCLAIMED_SHARE * own):
+            log.warning(
+                "%s: has no turns for %.0f s of the %.0f s of sound on the customer's side.", source, left_out, own
+            )
 
     @cached_property
     def _sounding(self) -> np.ndarray:

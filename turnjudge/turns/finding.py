@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from turnjudge.recordings.recording import Track
+from turnjudge.recordings.track import Track
 from turnjudge.turns.levels import FRAMES_PER_SECOND, ceilings, frame_levels
 from turnjudge.turns.sounds import Sound, find_sounds
 from turnjudge.turns.voice_activity import first_speech

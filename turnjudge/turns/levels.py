@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from turnjudge.recordings.recording import Track
+from turnjudge.recordings.track import Track
 
 FRAMES_PER_SECOND = 100
 SILENT = -120.0  # dB of full scale; the level given to digital silence
@@ -17,6 +17,7 @@ _LONGEST_ECHO_DELAY = 60  # frames
 _ECHO_SPREAD = (10, 3)  # frames after and before a sound in which its echo may be heard
 _ABOVE_ECHO = 7.0
 _FEWEST_ECHO_FRAMES = 20
+_CLEAR_ECHO, _LAGS_COMPARED = 8.0, 500  # standard deviations above the agreement at this many other lags
 
 
 def frame_levels(track: Track) -> np.ndarray:
@@ -64,6 +65,19 @@ def noise_ceiling(levels: np.ndarray) -> np.ndarray:
     return np.concatenate(parts)
 
 
+def echo_lag(levels: np.ndarray, other: np.ndarray, reach: int) -> int | None:
+    """By how many frames, up to `reach` either way, one channel repeats the other's rises and falls, if it does."""
+    size = len(levels) + len(other) + 2 * reach + _LAGS_COMPARED
+    agreement = np.fft.irfft(np.fft.rfft(_steps(levels), size) * np.fft.rfft(_steps(other), size).conj(), size)
+    lags = np.arange(-reach - _LAGS_COMPARED, reach + _LAGS_COMPARED + 1)
+    best = int(lags[_LAGS_COMPARED:-_LAGS_COMPARED][agreement[lags[_LAGS_COMPARED:-_LAGS_COMPARED]].argmax()])
+    return best if agreement[best] > _CLEAR_ECHO * agreement[lags].std() else None
+
+
+def _steps(levels: np.ndarray) -> np.ndarray:
+    return np.diff(np.maximum(levels, quantile(levels, 0.3))).clip(-10, 10)
+
+
 def echo_ceiling(levels: np.ndarray, other: np.ndarray, other_noise: np.ndarray) -> np.ndarray:
     """For each frame, the level up to which it may be an echo of the `other` channel.
 
@@ -74,8 +88,7 @@ def echo_ceiling(levels: np.ndarray, other: np.ndarray, other_noise: np.ndarray)
     if speaking.sum() < _FEWEST_ECHO_FRAMES:
         return np.full_like(levels, SILENT)
     source = np.pad(np.where(speaking, other, SILENT), (_LONGEST_ECHO_DELAY, 0), constant_values=SILENT)
-    steps = [np.diff(np.maximum(side, quantile(side, 0.3))).clip(-10, 10) for side in (levels, other)]
-    agreement = np.correlate(np.pad(steps[0], (0, _LONGEST_ECHO_DELAY)), steps[1], "valid")
+    agreement = np.correlate(np.pad(_steps(levels), (0, _LONGEST_ECHO_DELAY)), _steps(other), "valid")
     source = source[_LONGEST_ECHO_DELAY - agreement.argmax() :][: len(levels)]
     weaker = source > levels
     if weaker.sum() < _FEWEST_ECHO_FRAMES:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from turnjudge.errors import TurnjudgeError
+from turnjudge.errors import TurnjudgeError, log
 from turnjudge.recordings.recording import Recording, Shelf
 from turnjudge.transcripts.cue import joined
 from turnjudge.turns.call import CUSTOMER_HINT, ORDER, SIDES, Call, Turn
@@ -31,6 +31,8 @@ def locate_turns(call: Call, shelf: Shelf) -> list[Turn]:
     turns = two_file_turns(call, shelf) if call.other_file else _from_audio(call, shelf.get(call.file))
     if not any(turn.role == "customer" for turn in turns):
         raise TurnjudgeError(f"{call.file}: the customer never speaks. Check --customer, and listen to the file.")
+    if call.customer != "only" and not call.transcripts and all(turn.role == "customer" for turn in turns):
+        log.warning("%s: the agent's side is silent. If the other holds both voices, save it as mono.", call.file)
     return turns
 
 

@@ -123,6 +123,13 @@ def _in_stereo(turns: Sequence[Turn], side: str, speech: dict[str, list[Span]], 
     if astray:
         message = "%s: only the agent's channel sounds in the customer's turns %s, so their voice is not measured."
         log.warning(message, recording.path, examples(at + 1 for at in astray))
+    theirs = turns[own[0]].channel
+    if theirs and (count := channels.alone(speech["agent"], _SLACK).count(theirs)):
+        log.warning(
+            "%s: %d of the agent's turns in the table sound only on the customer's channel.", recording.path, count
+        )
+    if theirs:
+        channels.report_unclaimed([turn for turn in turns if turn.channel == theirs], recording.path)
     return [replace(turn, status=SILENT) if at in astray else turn for at, turn in enumerate(turns)]
 
 

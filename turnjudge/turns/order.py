@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from turnjudge.errors import examples, log
+from turnjudge.tables.columns import TURN_COLUMNS, is_feature
 from turnjudge.tables.ids import without_extension
 from turnjudge.turns.timing import timeline
 
@@ -34,10 +35,15 @@ def without_repeats(turns: pd.DataFrame, source: str) -> pd.DataFrame:
     if "start" not in turns or not {"call", "file"} & set(turns.columns):
         return turns
     alike = turns.filter(["call", "file", "start", "end", "role"]).duplicated(keep=False) & turns["start"].notna()
-    if not alike.any() or not len(rows := turns.index[alike][turns[alike].duplicated()]):
-        return turns
-    log.warning("%s: %d rows repeat an earlier one, and are left out: %s.", source, len(rows), examples(rows))
-    return turns.drop(index=rows)
+    ours = [name for name in turns if name in TURN_COLUMNS or is_feature(name)]
+    if alike.any() and len(rows := turns.index[alike][turns.loc[alike, ours].duplicated()]):
+        log.warning("%s: %d rows repeat an earlier one, and are left out: %s.", source, len(rows), examples(rows))
+        turns = turns.drop(index=rows)
+    keys = turns.filter(["call", "file", "start", "role", "speaker", "channel"])
+    if len(rows := turns.index[keys.duplicated() & turns["start"].notna()]) and "end" in turns:
+        message = "%s: %d rows start with another turn of their party, as interim results do, yet count as turns: %s."
+        log.warning(message, source, len(rows), examples(rows))
+    return turns
 
 
 def in_time_order(turns: pd.DataFrame) -> pd.DataFrame:

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from turnjudge.errors import TurnjudgeError, examples
-from turnjudge.tables.vocabulary import is_label, plain, role_of
+from turnjudge.tables.vocabulary import is_guessed_agent, is_label, plain, role_of
 from turnjudge.turns.call import ORDER, SIDES
+
+_LEAVE_OUT = "leave --customer out so that the roles given there are used"
 
 
 class Voice(NamedTuple):
@@ -34,17 +36,22 @@ def who_is_meant(voices: Sequence[Voice], who: str, name: str) -> str:
 
 def customers_among(voices: Sequence[Voice], who: str) -> list[Voice]:
     """`voices` are in the order in which they first speak, and `who` is the value of --customer, if any."""
-    stated = [voice for voice in voices if role_of(voice.name) == "customer"]
-    unstated = [voice for voice in voices if not role_of(voice.name)]
+    roles = {voice: role_of(voice.name) for voice in voices}
+    if any(plain(voice.name) == "callee" for voice in voices):  # either may have dialled
+        roles = {voice: "" if plain(voice.name) == "caller" else role for voice, role in roles.items()}
+    roles |= {voice: "" for voice in _named(voices, who) if is_guessed_agent(voice.name)}
+    stated, unstated = ([voice for voice in voices if roles[voice] == role] for role in ("customer", ""))
     pointed = _pointed_to(voices, who, stated or unstated)
     if pointed and not set(pointed) & set(stated or unstated):
+        customer = f", and the customer '{stated[0]}'" if stated else ""
+        cure = (
+            f"name the customer, as in --customer '{pointed[0]}'" if is_guessed_agent(pointed[0].name) else _LEAVE_OUT
+        )
         raise Doubt(
-            f"calls the speaker that --customer {who} points to '{pointed[0]}'"
-            f"{f', and the customer {stated[0].name!r}' if stated else ''}. "
-            "Correct --customer, or leave it out so that the roles given there are used."
+            f"calls the speaker that --customer {who} points to '{pointed[0]}'{customer}. Correct that, or {cure}."
         )
     if stated:
-        return [voice for voice in stated if voice in pointed] or stated
+        return _with_their_channel([voice for voice in stated if voice in pointed] or stated, unstated, voices)
     if not unstated:
         raise Doubt(f"has no speech of a customer, only of {examples(voices)}. Listen to the call.")
     chosen = [voice for voice in pointed if voice in unstated]
@@ -58,6 +65,19 @@ def customers_among(voices: Sequence[Voice], who: str) -> list[Voice]:
             f"Give them their roles, or use --customer with one of those names{order}."
         )
     return chosen
+
+
+def _with_their_channel(customers: list[Voice], unstated: list[Voice], voices: Sequence[Voice]) -> list[Voice]:
+    """A diariser's further labels on the customer's channel are the customer too. Another name there is in doubt."""
+    if {voice.side for voice in voices} != set(SIDES):
+        return customers
+    beside = [voice for voice in unstated if voice.side == customers[0].side]
+    if len({voice.side for voice in customers}) > 1 or any(voice.is_person for voice in beside):
+        raise Doubt(
+            f"does not show which of {examples([*customers, *beside], 6)} is the customer, who has one channel. "
+            "Give each party one name or its role, and the channel with --customer."
+        )
+    return customers + beside
 
 
 def _pointed_to(voices: Sequence[Voice], who: str, candidates: Sequence[Voice]) -> list[Voice]:

@@ -6,8 +6,9 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from turnjudge.errors import examples, log
 from turnjudge.tables.load import mapped
-from turnjudge.tables.vocabulary import is_diarised, names_nobody, role_of
+from turnjudge.tables.vocabulary import is_diarised, is_guessed_agent, names_nobody, role_of
 from turnjudge.turns.roles import Doubt, Voice, customers_among, who_is_meant
 
 _PARTIES = 2  # as many numbered callers as one call's transcript may have
@@ -23,6 +24,9 @@ def with_roles(
     doubts: dict[str, str] = {}
     if "role" not in rows:
         rows = rows.assign(role=np.where(_is_customer(rows, customer_of, doubts), "customer", "agent"))
+        agents = rows["speaker"][rows["role"] == "agent"].dropna().unique() if "speaker" in rows else []
+        if guessed := list(filter(is_guessed_agent, agents)):
+            log.warning("These speakers are taken for agents by their names: %s.", examples(guessed, 6))
     return _with_people(rows), doubts
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from turnjudge.errors import TurnjudgeError, examples, log
 from turnjudge.recordings.places import File, local_copy
 from turnjudge.recordings.recording import Recording
-from turnjudge.tables.vocabulary import is_label, plain, role_of
+from turnjudge.tables.vocabulary import is_guessed_agent, is_unknown, plain, role_of
 from turnjudge.transcripts.cue import Cue
 from turnjudge.transcripts.read import cues_of, read_transcript
 from turnjudge.turns.call import ORDER, SIDES, Call, Turn
@@ -80,7 +80,7 @@ def _by_voice(path: File, cues: list[Cue], call: Call) -> Transcript:
     by_channel = by_channel and not any(role_of(speaker) for speaker, _ in pairs)
     by_name: dict[str, list[Cue]] = defaultdict(list)
     for cue in cues:
-        by_name[cue.channel if by_channel else cue.speaker].append(cue)
+        by_name[cue.channel if by_channel else "" if is_unknown(cue.speaker) else cue.speaker].append(cue)
     nameless = by_name.pop("", [])
     who = who_is_meant([Voice(name) for name in by_name], call.customer, call.name)
     if len(by_name) == 1 and not any(role_of(name) or plain(name) == plain(who) for name in by_name):
@@ -109,9 +109,13 @@ def transcribed_turns(transcripts: Sequence[Transcript], recording: Recording) -
         customers = customers_among(list(voices), who)
     except Doubt as doubt:
         raise TurnjudgeError(f"{transcript.path}: {doubt}") from None
-    if not channels and len(voices) > 2 and is_label(who):
-        message = "%s: has the speakers %s. All but %s are taken for agents, though a diariser may split one person."
-        log.warning(message, transcript.path, examples(voices, 6), who)
+    agents = [voice for voice in voices if voice not in customers]
+    is_unsure = not channels and len(voices) > 2 and not all(role_of(voice.name) for voice in agents)
+    if is_unsure or (
+        not who and not role_of(customers[0].name) and any(is_guessed_agent(voice.name) for voice in agents)
+    ):
+        message = "%s: %s is taken for the customer, and %s for the agents. If that is wrong, give them their roles."
+        log.warning(message, transcript.path, customers[0], examples(agents, 6))
     spoken = [
         (("customer" if voice in customers else "agent", voice.side if channels else ""), voice, cue)
         for voice, cues in voices.items()
@@ -126,6 +130,7 @@ def transcribed_turns(transcripts: Sequence[Transcript], recording: Recording) -
         own, others = ([cue for one, cue in parties if (one == party) == is_own] for is_own in (True, False))
         turns += merged(own, others, recording.path, *party)
     turns.sort(key=lambda turn: turn.start)
+    (channels or Channels(recording)).report_unclaimed(turns, transcript.path)
     return turns if any(turn.text for turn in turns) else with_words(turns, words_of(transcripts), transcript.path)
 
 
@@ -151,8 +156,9 @@ def _by_channel(
             is_customer = alone == customers_side and role_of(voice.name) != "agent"
             kept.append((("customer" if is_customer else "agent", alone), cue))
             moved.append((party[0], cue))
-        else:
-            kept.append((party, cue))
+        else:  # one caption with both parties' words gives each its own part of the time
+            is_shared = side and ((sides == other) & (starts == cue.start) & (ends == cue.end)).any()
+            kept.append((party, Cue(*channels.trimmed(side, cue[:2]), *cue[2:]) if is_shared else cue))
     path, claimed = transcript.path, [cue for (role, _), _, cue in spoken if role == "customer"]
     strays = [cue for role, cue in moved if role == "customer"]
     if transcript.who not in SIDES and _seconds(strays) > _MOST_MOVED * _seconds(claimed):

@@ -6,11 +6,13 @@ from dataclasses import replace
 
 from turnjudge.errors import TurnjudgeError
 from turnjudge.limits import LONGEST_CALL_HOURS
+from turnjudge.recordings.mixes import hold_one_mix
 from turnjudge.recordings.places import File
 from turnjudge.recordings.recording import Recording, Shelf
 from turnjudge.transcripts.beside import stems_of
 from turnjudge.turns.call import ORDER, SIDES, Call, Turn
 from turnjudge.turns.finding import Span, find_turns
+from turnjudge.turns.levels import FRAMES_PER_SECOND, echo_lag, frame_levels
 from turnjudge.turns.transcribed import transcripts_of, words_of
 from turnjudge.turns.words import with_words
 
@@ -18,6 +20,7 @@ PAIR_HINT = (
     "Say which holds the customer with --customer in or --customer out. "
     "Asterisk's -in file has the voice of the party whose channel was recorded."
 )
+_LATEST_START = 2.0  # seconds by which one side may start after the other, beyond the difference in length
 _SAME_LENGTH = 0.1  # seconds; a few packets
 
 
@@ -25,7 +28,8 @@ def two_file_turns(call: Call, shelf: Shelf) -> list[Turn]:
     """Times stay those of each side's own file. `file_offset` places the file in the call, if that is known."""
     sides, offsets = _sides(call, shelf)
     aligned = not math.isnan(offsets[0])
-    spans = _aligned_turns(sides, offsets) if aligned else [find_turns(side.tracks)[0] for side in sides]
+    starts = offsets if aligned else _by_echo(sides)
+    spans = _aligned_turns(sides, starts) if starts else [find_turns(side.tracks)[0] for side in sides]
     customer = customer_side(spans, call.customer, sides[0].path)
     turns = []
     for side, recording in enumerate(sides):
@@ -45,6 +49,11 @@ def in_their_files(call: Call, shelf: Shelf) -> list[Turn]:
 def _sides(call: Call, shelf: Shelf) -> tuple[list[Recording], list[float]]:
     assert call.file is not None and call.other_file is not None
     sides = [_side(call.file, shelf), _side(call.other_file, shelf)]
+    if hold_one_mix(sides[0].tracks[0], sides[1].tracks[0]):
+        raise TurnjudgeError(
+            f"{call.file} and {call.other_file.name}: hold the same sound, so neither is one side of a call. "
+            "Remove one, and use --customer first or second."
+        )
     offsets = _offsets(call, sides)
     shows_order = not math.isnan(offsets[0]) and not call.turns and math.isnan(call.agent_offset)
     if call.customer not in SIDES and not (call.customer in ORDER and shows_order):
@@ -76,6 +85,15 @@ def _offsets(call: Call, sides: list[Recording]) -> list[float]:
     if not -agent.seconds < late < min(customer.seconds, LONGEST_CALL_HOURS * 3600):
         raise TurnjudgeError(f"{agent.path}: an `agent_offset` of {late:g} puts it outside the call. Give seconds.")
     return [late, 0.0] if call.customer == "right" else [0.0, late]
+
+
+def _by_echo(sides: list[Recording]) -> list[float]:
+    """Where the files start, nearly enough to see each one's echo for what it is; empty if there is none."""
+    reach = abs(sides[0].seconds - sides[1].seconds) + _LATEST_START
+    if min(side.seconds for side in sides) < _LATEST_START:
+        return []
+    lag = echo_lag(frame_levels(sides[0].tracks[0]), frame_levels(sides[1].tracks[0]), round(reach * FRAMES_PER_SECOND))
+    return [] if lag is None else [0.0, lag / FRAMES_PER_SECOND]
 
 
 def _in_its_file(turn: Turn, customer: int, sides: list[Recording], offsets: list[float]) -> Turn:

@@ -16,15 +16,27 @@ def with_words(turns: Sequence[Turn], cues: Iterable[Cue], source: object) -> li
     """Each cue's text goes to the turn that it overlaps most. `turns` are in order of their start."""
     starts, reached = [turn.start for turn in turns], list(accumulate((turn.end for turn in turns), max))
     words: list[list[str]] = [[turn.text] for turn in turns]
-    lost = []
-    for cue in cues:
+    lost, mixed = [], []
+    for cue in (cue for cue in cues if cue.text):
         near = range(bisect_left(reached, cue.start - REACH), bisect_left(starts, cue.end + REACH))
-        if cue.text and near:
-            words[max(near, key=lambda at: min(cue.end, turns[at].end) - max(cue.start, starts[at]))].append(cue.text)
-        elif cue.text:
+        overlaps = {at: min(cue.end, turns[at].end) - max(cue.start, starts[at]) for at in near}
+        if not near:
             lost.append(cue)
+        elif len(near) > 1 and _spans_both(overlaps, turns, cue):
+            mixed.append(cue)
+        else:
+            words[max(near, key=overlaps.__getitem__)].append(cue.text)
     report_cues("%s: %d cues lie where no turn is, and their words are left out: at %s.", source, lost)
+    report_cues("%s: %d cues span both parties' turns, and their words are left out: at %s.", source, mixed)
     return [replace(turn, text=joined(own)) for turn, own in zip(turns, words, strict=True)]
+
+
+def _spans_both(overlaps: dict[int, float], turns: Sequence[Turn], cue: Cue) -> bool:
+    """Whether the cue reaches well into the turns of both parties, beyond where they speak at once."""
+    own = max(overlaps, key=overlaps.__getitem__)
+    beyond = max(turns[own].start - cue.start, 0) + max(cue.end - turns[own].end, 0)
+    others = sum(max(seconds, 0) for at, seconds in overlaps.items() if turns[at].role != turns[own].role)
+    return min(beyond, others) > max(2 * REACH, overlaps[own] / 3)
 
 
 def report_cues(message: str, source: object, cues: Sequence[Cue]) -> None:
