@@ -18,7 +18,14 @@ ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))
 
 from tests.hmm.reference import as_hmmlearn  # noqa: E402
-from turnjudge.hmm.acts import NO_ACT, ActSequences, acts_of, parties_of  # noqa: E402
+from turnjudge.evidence.exchanges import (  # noqa: E402
+    NO_ACT,
+    acts_of,
+)
+from turnjudge.hmm.sequences import (  # noqa: E402
+    ActSequences,
+    parties_of,
+)
 from turnjudge.hmm.speaker_hmm import SpeakerHMM, fit_by_em  # noqa: E402
 from turnjudge.jobs.inputs import open_table  # noqa: E402
 

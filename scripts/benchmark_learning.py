@@ -16,7 +16,7 @@ import pandas as pd
 import turnjudge
 from benchmark_score import start, watch
 from figures.common import Data, print_markdown
-from turnjudge.tables.columns import feature_columns
+from turnjudge.schema.columns import feature_columns
 
 CALLS_A_SPEAKER = 5
 

@@ -19,12 +19,12 @@ import soundfile
 from playwright.sync_api import Browser, sync_playwright
 
 import turnjudge
+from turnjudge.audio.decode import decode
 from turnjudge.batch.run import PART_TURNS
-from turnjudge.recordings.decode import decode
-from turnjudge.report.writer import ReportWriter
-from turnjudge.scores.tables import score_calls, worst_first
-from turnjudge.scores.unknown import Unknown
-from turnjudge.tables.columns import feature_columns
+from turnjudge.report.page.writer import ReportWriter
+from turnjudge.report.tables import score_calls, worst_first
+from turnjudge.report.unknown import Unknown
+from turnjudge.schema.columns import feature_columns
 
 AUDIO_CALLS, AUDIO_SECONDS = 200, 55
 NO_PROBLEMS = pd.DataFrame(columns=["call", "problem"])
@@ -51,7 +51,7 @@ def scored_parts(demo: pd.DataFrame, model: turnjudge.Model, count: int) -> Part
 def write(parts: Parts, model: turnjudge.Model, folder: Path) -> float:
     """CPU seconds."""
     calls, began = worst_first(pd.concat([calls for _, calls in parts]), []), time.process_time()
-    with ReportWriter(folder, model, private=False) as report:
+    with ReportWriter(folder, model) as report:
         for turns, _ in parts:
             report.add(turns)
         report.finish(calls, NO_PROBLEMS)

@@ -17,9 +17,9 @@ import pandas as pd
 
 from scripts.evaluate_turns import RATE, as_track, during, real_calls
 from scripts.mono_mixes import VOICES, Mix, mixes
-from turnjudge.diarisation import separate_speakers
+from turnjudge.audio.track import Track
 from turnjudge.errors import TurnjudgeError
-from turnjudge.recordings.track import Track
+from turnjudge.turns.diarisation.separate import separate_speakers
 from turnjudge.turns.finding import Span, find_speech
 
 STEP = 0.01

@@ -20,8 +20,8 @@ import pandas as pd
 import soundfile
 import soxr
 
-from turnjudge.recordings.recording import Recording
-from turnjudge.recordings.track import Track
+from turnjudge.audio.recording import Recording
+from turnjudge.audio.track import Track
 from turnjudge.turns.finding import Span, find_turns
 
 RATE = 8000

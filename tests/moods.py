@@ -30,6 +30,17 @@ def moody_calls(calls=60, turns=8, *, seed=0, share=0.4, strength=1.6, speakers=
     return pd.DataFrame(rows)
 
 
+def rated_by_people(table, seed=0):
+    """Without labels, and with call ratings that are no mean of the moods, which is what turnjudge's estimates assume.
+
+    These callers remember whether anything went wrong and how the call ended, and some are harsher than others.
+    """
+    moods = (table["label"].dropna() == "dissatisfied").groupby(table["call"])
+    harshness = np.random.default_rng(seed).gamma(1, 0.4, moods.ngroups)
+    ratings = (5.2 - 1.2 * moods.any() - 1.8 * moods.last() - harshness).round().clip(1, 5)
+    return table.drop(columns="label").assign(call_rating=table["call"].map(ratings))
+
+
 def uaf_of(scored):
     turns = scored.dropna(subset="label")
     truth, flagged = ((turns[column] == "dissatisfied").to_numpy(float) for column in ("label", "judgment"))

@@ -2,8 +2,6 @@
 
 from typing import Literal, get_args
 
-from turnjudge.errors import TurnjudgeError
-
 AnnotationKind = Literal["textgrid", "audacity"]
 BandName = Literal["telephone", "wide"]
 BandChoice = Literal["auto", "telephone", "wide"]
@@ -16,20 +14,3 @@ Topology = Literal["anchored", "ergodic0", "ergodic1", "ergodic2", "concat1", "c
 DEFAULT_ENCODER = "openai/whisper-base"
 DEFAULT_ENGINE: EngineName = "fast"
 RATING_MODELS = ("random", *get_args(Topology)[1:], "supervised", "constant", "anchored")  # of `hmm-eval`
-
-_KINDS = {
-    "annotations": AnnotationKind,
-    "band": BandChoice,
-    "engine": EngineName,
-    "features": FeatureSetName,
-    "learn_from": LearnFrom,
-    "recipe": RecipeName,
-    "topology": Topology,
-}
-
-
-def check_choices(**options: str | None) -> None:
-    """For the public functions, whose arguments no command line has checked."""
-    for name, value in options.items():
-        if value is not None and value not in (allowed := get_args(_KINDS[name])):
-            raise TurnjudgeError(f"{name} is {value!r}. It must be one of {', '.join(allowed)}.")

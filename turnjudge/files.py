@@ -9,6 +9,7 @@ from pathlib import Path
 
 from turnjudge.errors import TurnjudgeError
 
+HIDDEN = ".turnjudge"  # beside an output, with the store and the locks
 _SCRATCH = re.compile(r"^(?:\.part-\d+-)+")
 _HEAD = 2**20  # bytes
 _URL = re.compile(r"[a-z][a-z0-9+]+:/")  # a Path keeps one slash of the two

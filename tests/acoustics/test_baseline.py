@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 import turnjudge
-from turnjudge.acoustics import paper
 from turnjudge.acoustics.bands import BANDS
 from turnjudge.acoustics.silence import find_gaps
+from turnjudge.schema.features import PAPER_NAMES
 
 
 @pytest.mark.parametrize("band", BANDS)
@@ -20,8 +20,8 @@ def test_the_praat_engine_gives_the_scripts_values(shared, band, corpus, every):
     turns["file"] = [str(folder / file) for file in turns.file]
     clips = [script["load"](t.file, rate)[round(t.start * rate) : round(t.end * rate)] for t in turns.itertuples()]
     wanted = pd.DataFrame(script["features"](clip, band) for clip in clips)
-    assert sorted(wanted) == sorted(paper.NAMES)
-    assert len(paper.NAMES) == 64
+    assert sorted(wanted) == sorted(PAPER_NAMES)
+    assert len(PAPER_NAMES) == 64
 
     got = turnjudge.extract(folder, turns=turns, band=band, engine="praat", jobs=1)
     whole = np.array([not len(find_gaps(clip.astype(np.float32), rate)) for clip in clips])

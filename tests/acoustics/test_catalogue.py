@@ -4,7 +4,7 @@ import re
 from itertools import product
 from pathlib import Path
 
-from turnjudge.acoustics import extended, paper
+from turnjudge.schema.features import EXTENDED_NAMES, PAPER_NAMES
 
 CATALOGUE = Path(__file__).resolve().parents[2] / "features/README.md"
 
@@ -22,8 +22,8 @@ def test_every_feature_has_one_row_with_a_unit_and_a_definition():
             names, unit, definition = (cell.strip() for cell in row.strip("|").split("|"))
             assert unit and definition, row
             listed += [name for pattern in re.findall(r"`(.+?)`", names) for name in expanded(pattern)]
-    assert sorted(listed) == sorted([*paper.NAMES, *extended.NAMES, "neural_N"])
+    assert sorted(listed) == sorted([*PAPER_NAMES, *EXTENDED_NAMES, "neural_N"])
 
 
 def test_the_stated_counts_are_true():
-    assert f"| `extended` | {len(paper.NAMES)} + {len(extended.NAMES)} |" in CATALOGUE.read_text()
+    assert f"| `extended` | {len(PAPER_NAMES)} + {len(EXTENDED_NAMES)} |" in CATALOGUE.read_text()

@@ -6,10 +6,9 @@ import pytest
 import soundfile
 import soxr
 
-from turnjudge.acoustics import extended
 from turnjudge.acoustics.bands import BANDS
-from turnjudge.acoustics.catalogue import LEVEL_FEATURES
 from turnjudge.acoustics.measure import Settings, measure_turn
+from turnjudge.schema.features import EXTENDED_NAMES, LEVEL_FEATURES
 
 RATE = 8000
 TIMES = np.arange(2 * RATE) / RATE
@@ -86,6 +85,6 @@ def test_gain_moves_only_the_four_level_features(shared, band, decibels):
     for name in ("03a01Nc", "03a02Wb"):
         speech = soxr.resample(*soundfile.read(shared / f"corpora/emodb/{name}.flac"), BANDS[band].rate)
         before, after = features_of(speech, band), features_of(speech * 10 ** (decibels / 20), band)
-        assert before[list(extended.NAMES)].notna().all()
+        assert before[list(EXTENDED_NAMES)].notna().all()
         moved = ~np.isclose(before, after, rtol=1e-3, atol=1e-3, equal_nan=True)
         assert set(before.index[moved]) == set(LEVEL_FEATURES)

@@ -16,7 +16,8 @@ from turnjudge.acoustics.bands import BANDS
 from turnjudge.acoustics.contours import MEL_BANDS, Contours
 from turnjudge.acoustics.fast.resampling import DEPTH, downsample
 from turnjudge.acoustics.fast.spectra import mel_filters
-from turnjudge.acoustics.measure import OK, Settings, measure_turn
+from turnjudge.acoustics.measure import Settings, measure_turn
+from turnjudge.schema.statuses import OK
 
 each_band = pytest.mark.parametrize("band", BANDS.values(), ids=list(BANDS))
 

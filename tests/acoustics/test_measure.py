@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.recordings.synthetic import RATE, buzz
+from tests.audio.synthetic import RATE, buzz
 from turnjudge.acoustics.measure import Settings, measure_turn
 
 each_engine = pytest.mark.parametrize("engine", ["fast", "praat"])

@@ -12,9 +12,11 @@ from scipy.signal import lfilter
 
 import turnjudge
 from turnjudge import TurnjudgeError
-from turnjudge.acoustics import encoders, neural
+from turnjudge.acoustics import neural
 from turnjudge.acoustics.measure import Settings, measure_turn
-from turnjudge.acoustics.whisper import Whisper
+from turnjudge.acoustics.neural import mel_power
+from turnjudge.pretrained import encoders
+from turnjudge.pretrained.whisper import Whisper
 
 hub = pytest.importorskip("huggingface_hub", reason="needs the neural extra")
 pytest.importorskip("safetensors", reason="needs the neural extra")
@@ -62,7 +64,7 @@ def recordings(tmp_path_factory):
 def test_states_equal_figures_recorded_from_transformers():
     """From `hidden_states[2]` of its `WhisperModel.encoder`, with its feature extractor and positions cut to 2 s."""
     whisper = Whisper(encoders.open_encoder(TINY))
-    last = whisper.states(whisper.mel_power(voice(2, rate=16000)))[2]
+    last = whisper.states(mel_power(voice(2, rate=16000), whisper.architecture.num_mel_bins))[2]
     np.testing.assert_allclose(last[::33, ::128].ravel(), RECORDED, atol=0.01)
 
 

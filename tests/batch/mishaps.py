@@ -42,3 +42,12 @@ def die_on_one(calls, settings, *, on_progress):
     from turnjudge.batch.task import measure_some
 
     return os._exit(9) if any(call.id == "call-07" for call in calls) else measure_some(calls, settings, on_progress)
+
+
+def measure_without_locating(calls, settings, *, on_progress):
+    from unittest.mock import patch
+
+    from turnjudge.batch import task
+
+    with patch.object(task, "locate_turns", None):
+        return task.measure_some(calls, settings, on_progress)

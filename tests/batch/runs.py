@@ -29,7 +29,7 @@ def tables(folder):
 def stored(folder):
     try:
         with closing(sqlite3.connect(f"file:{folder}/.turnjudge/store.sqlite?mode=rw", uri=True)) as database:
-            return database.execute("SELECT count(*) FROM calls").fetchone()[0]
+            return database.execute("SELECT count(*) FROM features").fetchone()[0]
     except sqlite3.OperationalError:
         return 0
 

@@ -11,8 +11,8 @@ import pytest
 import soundfile
 
 import turnjudge
+from tests.audio.synthetic import encode
 from tests.batch.runs import finish, free_ports, serving, start, wait_until
-from tests.recordings.synthetic import encode
 
 s3fs = pytest.importorskip("s3fs", reason="needs the s3 extra")
 pytestmark = pytest.mark.skipif(not shutil.which("weed"), reason="needs SeaweedFS's program, weed")

@@ -12,9 +12,9 @@ import pandas as pd
 import pytest
 
 import turnjudge
+from tests.audio.synthetic import buzz, save
 from tests.batch import mishaps
 from tests.batch.runs import stored, tables
-from tests.recordings.synthetic import buzz, save
 from turnjudge import TurnjudgeError
 from turnjudge.batch import run, store, workers
 
@@ -194,7 +194,7 @@ def test_a_damaged_store_is_named(score, out):
     score()
     path = out / ".turnjudge/store.sqlite"
     with closing(sqlite3.connect(path)) as database, database:
-        database.execute("UPDATE calls SET features = x'00'")
+        database.execute("UPDATE features SET numbers = x'00'")
     with pytest.raises(TurnjudgeError, match=r"store\.sqlite: is damaged .* Delete it"):
         score(causal=True)
     path.write_bytes(b"not a database" * 100)
@@ -218,3 +218,21 @@ def test_a_calls_scores_do_not_depend_on_its_company(example, model, undisturbed
     out = shutil.copytree(example / "undisturbed", example / "one-by-one")
     turnjudge.score(example / "calls", model, customer="left", output=out, audio_mb=0)
     assert tables(out) == undisturbed
+
+
+def test_other_features_do_not_find_the_turns_again(extract, few, monkeypatch):
+    (few / "call-01.txt").write_text("3.6\t5.4\tHello\n100\t101\tlate\n")
+    fresh = extract(output=None, features="extended")
+    extract()
+    with monkeypatch.context() as patch:
+        patch.setattr(run, "measure_calls", partial(workers.measure_calls, work=mishaps.measure_without_locating))
+        pd.testing.assert_frame_equal(extract(features="extended"), fresh, check_exact=True)
+
+
+def test_a_store_of_the_first_release_is_emptied(score, out):
+    (out / ".turnjudge").mkdir(parents=True)
+    with closing(sqlite3.connect(out / ".turnjudge/store.sqlite")) as database:
+        database.executescript(
+            "CREATE TABLE calls (turns); CREATE TABLE methods (id); INSERT INTO calls VALUES ('Quillon')"
+        )
+    assert len(score().calls) == 3 and b"Quillon" not in (out / ".turnjudge/store.sqlite").read_bytes()

@@ -3,17 +3,26 @@
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+import soundfile
 
-from tests.recordings.synthetic import buzz, save
+import turnjudge
+from tests.audio.synthetic import buzz, save
 from turnjudge.acoustics.measure import Settings
+from turnjudge.audio.recording import Recordings
+from turnjudge.audio.stream import Stream
 from turnjudge.batch.assemble import problem_rows, turn_rows
-from turnjudge.batch.task import measure_call
-from turnjudge.tables.write import write_table
-from turnjudge.turns.plan import plan_calls
+from turnjudge.batch.task import NARROW, measure_call, measure_turns
+from turnjudge.corpus.locate import locate_turns
+from turnjudge.corpus.plan import plan_calls
+from turnjudge.formats.tables.write import write_table
+from turnjudge.schema.call import Call
 
 SETTINGS = Settings(engine="praat")
 AGENT, CUSTOMER = buzz([(0, 1.5)], 3, 110), buzz([(1, 2.5)], 3, 240)
@@ -67,7 +76,7 @@ def test_bad_calls_spoil_only_themselves(tmp_path):
 
 def test_telephone_audio_is_refused_in_the_wide_band(tmp_path):
     (call,) = plan_calls(save(tmp_path / "a.wav", CUSTOMER)).calls
-    assert measure_call(call, Settings("wide", engine="praat")).narrow
+    assert measure_call(call, Settings("wide", engine="praat")).cause == NARROW
 
 
 def test_every_part_of_a_batch_has_the_same_columns(tmp_path):
@@ -91,7 +100,24 @@ def test_name_that_is_not_utf8(tmp_path):
 
 
 def test_a_worker_loads_no_heavy_reader():
-    code = (
-        "import sys, turnjudge.batch.task; print({'pandas', 'pyarrow', 'av', 'webvtt', 'chardet'} & set(sys.modules))"
-    )
+    heavy = {"pandas", "pyarrow", "av", "parselmouth", "chardet"}
+    code = f"import sys, turnjudge.batch.task; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_both_stages_take_samples_and_streams_do_not_share_a_detector(tmp_path):
+    paths = sorted(turnjudge.write_example(tmp_path).glob("calls/*"))[:4]
+
+    def from_memory(path):
+        call = Call("live", Path("nowhere"), "left")
+        with closing(Recordings(8000)) as recordings:
+            recordings.get(call.file, Stream.of(*soundfile.read(path, dtype="float32")))
+            return call, locate_turns(call, recordings)
+
+    with ThreadPoolExecutor(4) as threads:
+        found = list(threads.map(from_memory, paths))
+    for path, (call, turns) in zip(paths, found, strict=True):
+        with closing(Recordings(8000)) as recordings:
+            recordings.get(call.file, Stream.of(*soundfile.read(path, dtype="float32")))
+            features = measure_turns(call, turns, Settings(), recordings).features
+        np.testing.assert_array_equal(features, measure_call(Call("a", path, "left"), Settings()).features)

@@ -1,9 +1,11 @@
+import inspect
 import json
 import subprocess
 import sys
 
 import pandas as pd
 import pytest
+import typer
 from typer.testing import CliRunner
 
 import turnjudge
@@ -69,3 +71,12 @@ def test_the_demo_never_replaces_a_users_model(folder):
     with pytest.raises(turnjudge.TurnjudgeError, match=r"already holds model\.json"):
         run("demo", ".")
     assert (folder / "model.json").read_text() == "mine" and not (folder / "calls").exists()
+
+
+@pytest.mark.parametrize("name", ["train", "score", "extract", "loso-eval", "rank", "hmm-eval"])
+def test_each_option_is_a_keyword_of_the_public_function(name):
+    keywords = inspect.signature(getattr(turnjudge, name.replace("-", "_"))).parameters
+    options = {option.name for option in typer.main.get_command(app).commands[name].params} - {"as_json", "top"}
+    assert options == set(keywords) - {"store", "return_rows", "on_problem"}
+    with pytest.raises(TypeError, match="custmer"):
+        getattr(turnjudge, name.replace("-", "_"))("table.csv", custmer="left")

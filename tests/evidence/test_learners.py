@@ -7,12 +7,13 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics.pairwise import rbf_kernel
 
-from turnjudge.evidence.calibration import best_threshold, fit_link, link_for_share
+from turnjudge.evidence.learning import Equations
 from turnjudge.evidence.lexicon import LexiconLearner
-from turnjudge.evidence.ratings import Scale
-from turnjudge.evidence.supervision import Equations, call_means
-from turnjudge.evidence.terms import word_terms
 from turnjudge.evidence.voice import VoiceLearner
+from turnjudge.evidence.words import Words, word_terms
+from turnjudge.model.fusion import call_means
+from turnjudge.schema.scale import Scale
+from turnjudge.training.calibration import best_threshold, fit_link, link_for_share
 
 
 def one_a_turn(target):
@@ -33,15 +34,15 @@ def test_the_voice_model_is_kernel_ridge_regression_with_an_intercept():
     eigenvalues, vectors = np.linalg.eigh(rbf_kernel(model.scaling.bounded(values) * model.relevance, gamma=0.5))
     embedded = vectors * np.sqrt(eigenvalues.clip(min=0))
     expected = Ridge(0.3).fit(embedded, target).predict(embedded) - target.mean()
-    np.testing.assert_allclose(model.scores(values), expected, atol=0.03)
-    np.testing.assert_allclose(basis.scores(turns, weights)[:, 0], model.scores(values), atol=1e-9)
+    np.testing.assert_allclose(model.of_values(values), expected, atol=0.03)
+    np.testing.assert_allclose(basis.scores(turns, weights)[:, 0], model.of_values(values), atol=1e-9)
 
 
 def test_the_words_model_is_ridge_regression_for_every_penalty():
     rng, turns = np.random.default_rng(0), np.arange(200)
     terms = terms_of(*(" ".join(rng.choice(list("abcdefgh"), 4)) for _ in turns))
     target = rng.normal(size=200) + terms.present[:, [0]].toarray().ravel()
-    basis = LexiconLearner(terms, turns).basis(turns, [], 0)
+    basis = LexiconLearner(Words, terms, turns).basis(turns, [], 0)
     weights = basis.solve(one_a_turn(target), [1.0, 10.0])
     for column, penalty in zip(weights.T, (1.0, 10.0), strict=True):
         np.testing.assert_allclose(column, Ridge(penalty).fit(basis.design.toarray(), target).coef_, atol=1e-4)
@@ -50,7 +51,7 @@ def test_the_words_model_is_ridge_regression_for_every_penalty():
 
 def test_rare_words_and_numbers_stay_out_of_a_model():
     terms, turns = terms_of("card 4711 please", "card 99 please", "card 5 for Quillon"), np.arange(3)
-    basis = LexiconLearner(terms, turns).basis(turns, [], 0)
+    basis = LexiconLearner(Words, terms, turns).basis(turns, [], 0)
     model = basis.model(basis.solve(one_a_turn(np.array([0.0, 1, 0])), [1.0])[:, 0])
     assert set(model.terms) == {"said:card", "said:0", "said:card 0"}
     assert np.isnan(model.scores(terms_of("unheard of"))).all()

@@ -5,8 +5,9 @@ from sklearn.metrics import roc_auc_score
 
 import turnjudge
 from tests.hmm.dialogues import COMMON, OWN, sample_dialogues, with_voice
+from turnjudge.evidence.exchanges import acts_of
 from turnjudge.hmm import topologies
-from turnjudge.hmm.acts import ActSequences, acts_of, parties_of
+from turnjudge.hmm.sequences import ActSequences, parties_of
 from turnjudge.hmm.speaker_hmm import SMOOTHING, Sequences, SpeakerHMM, fit_by_em
 from turnjudge.hmm.topologies import COMMON_SLOTS, merge, split, train_supervised, train_topology
 

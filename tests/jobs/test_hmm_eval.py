@@ -11,7 +11,7 @@ from tests.hmm.dialogues import sample_dialogues
 from turnjudge import TurnjudgeError, hmm_eval
 from turnjudge.choices import RATING_MODELS
 from turnjudge.cli.commands import app
-from turnjudge.evaluation import rating_folds
+from turnjudge.evaluation.higashinaka import folds as rating_folds
 
 CRITERIA = ["mr", "mae", "kl", "mr_per_rating", "mae_per_rating"]
 QUICK = {"models": ["ergodic0", "supervised"], "folds": 2, "jobs": 1}

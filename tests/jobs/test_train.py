@@ -1,10 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from tests.moods import moody_calls, uaf_of
+from tests.fuzzing import accepted_share
+from tests.moods import moody_calls, rated_by_people, uaf_of
 from turnjudge import TurnjudgeError, load_model, loso_eval, score, train
 
 FRESH = moody_calls(80, seed=9)
@@ -21,8 +20,12 @@ def test_call_ratings_alone_teach_turn_judgments_with_most_calls_unrated():
     assert model.learnt_from == "80 rated calls" and model.quality.beats_chance
 
 
+def test_ratings_that_are_no_mean_of_the_moods_teach_once_the_share_is_given():
+    assert uaf_of(score(FRESH, fit(rated_by_people(moody_calls(200, 6)), dissatisfied_share=0.4)).turns) > 0.75
+
+
 def test_a_rare_mood_is_rarely_flagged_unless_the_share_is_given():
-    table, fresh = (moody_calls(100, 5, share=0.05, seed=seed, strength=2.5).drop(columns="label") for seed in (0, 1))
+    table, fresh = (rated_by_people(moody_calls(100, 5, share=0.05, seed=seed, strength=2.5)) for seed in (0, 1))
     estimated, given = (score(fresh, fit(table, dissatisfied_share=s)).calls["dissatisfied_share"] for s in (None, 0.4))
     assert 0.02 < estimated.mean() < 0.15 and given.mean() == pytest.approx(0.4, abs=0.1)
 
@@ -59,7 +62,7 @@ def test_acts_learn_from_the_voice_where_in_a_call_the_trouble_is():
     # Each call has the act exactly once, so ratings alone can say nothing of it.
     worst = table["x_up"].shift(-1)[rows].groupby(table["call"]).idxmax()
     table.loc[rows, "act"] = np.where(rows.isin(worst), "transfer", "ask")
-    acts = fit(table).sources.acts
+    acts = fit(table).sources["acts"]
     weights = dict(zip(acts.terms, acts.weights, strict=True))
     assert weights["heard:transfer"] > weights["heard:ask"] + 0.5
 
@@ -68,7 +71,7 @@ def test_the_papers_recipe_saves_a_linear_model(tmp_path):
     fit(moody_calls(30), recipe="paper", output=tmp_path / "model.json")
     model = load_model(tmp_path / "model.json")
     scored = score(FRESH, model).turns
-    assert model.sources.voice.kind == "linear" and uaf_of(scored) > 0.75
+    assert model.sources["voice"].kind == "linear" and uaf_of(scored) > 0.75
     np.testing.assert_allclose(scored["p_voice"], scored["p_dissatisfied"], atol=1e-5)
 
 
@@ -102,20 +105,17 @@ def test_bad_input_is_named(change, options, message):
         fit(moody_calls(12).assign(**change), **options)
 
 
-@settings(max_examples=25)
-@given(st.data())
 @pytest.mark.filterwarnings("error::RuntimeWarning")
-def test_any_small_ragged_table_gives_finite_scores_or_a_clear_error(data):
-    rng = np.random.default_rng(data.draw(st.integers(0, 999)))
-    sizes = data.draw(st.integers(1, 7)), data.draw(st.integers(1, 3))
-    table = moody_calls(*sizes, seed=rng.integers(999), speakers=rng.integers(1, 5), talk=True)
-    table = table.assign(rating=rng.integers(1, 6, len(table)), x_a=1.0)[rng.random(len(table)) < 0.9]
-    for column in table.columns.drop(["call", "role"]):
-        table[column] = table[column].mask(rng.random(len(table)) < rng.choice([0, 0, 0.5, 1]))
-    options = {"learn_from": data.draw(st.sampled_from(["both", "calls", "turns"])), "jobs": 1}
-    try:
+def test_any_small_ragged_table_gives_finite_scores_or_a_clear_error():
+    def attempt(rng):
+        sizes = rng.integers(1, 8), rng.integers(1, 4)
+        table = moody_calls(*sizes, seed=rng.integers(999), speakers=rng.integers(1, 5), talk=True)
+        table = table.assign(rating=rng.integers(1, 6, len(table)), x_a=1.0)[rng.random(len(table)) < 0.9]
+        for column in table.columns.drop(["call", "role"]):
+            table[column] = table[column].mask(rng.random(len(table)) < rng.choice([0, 0, 0.5, 1]))
+        options = {"learn_from": str(rng.choice(["both", "calls", "turns"])), "jobs": 1}
         evaluation, turns = loso_eval(table, **options), score(table, train(table, **options)).turns
-    except TurnjudgeError:
-        return
-    assert evaluation.predictions["p_dissatisfied"].between(0, 1).all() and evaluation.quality().summary
-    assert turns.loc[turns["status"] == "ok", "p_dissatisfied"].between(0, 1).all()
+        assert evaluation.predictions["p_dissatisfied"].between(0, 1).all() and evaluation.quality().summary
+        assert turns.loc[turns["status"] == "ok", "p_dissatisfied"].between(0, 1).all()
+
+    assert 0.2 < accepted_share(attempt, 30) < 1

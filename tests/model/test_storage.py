@@ -1,14 +1,13 @@
 import json
 from functools import cache
 
-import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
+from tests.fuzzing import accepted_share
 from tests.moods import moody_calls
 from turnjudge import TurnjudgeError, load_model, save_model, score, show_model, train
+from turnjudge.model import storage
 from turnjudge.model.storage import STARTER, model_json
 
 TABLE = moody_calls(8, 3, talk=True, speakers=4)
@@ -60,14 +59,20 @@ def mangle(document, rng):
     return document
 
 
-@settings(max_examples=100)
-@given(seed=st.integers(0, 10**6))
-def test_a_mangled_model_is_refused_or_works(tmp_path_factory, seed):
-    path = tmp_path_factory.getbasetemp() / "mangled.json"
-    path.write_text(json.dumps(mangle(json.loads(model_json(trained())), np.random.default_rng(seed))))
-    try:
+def test_a_mangled_model_is_refused_or_works(tmp_path):
+    def attempt(rng):
+        (path := tmp_path / "mangled.json").write_text(json.dumps(mangle(json.loads(model_json(trained())), rng)))
         turns = score(TABLE, path).turns
         show_model(path)
-    except TurnjudgeError:
-        return
-    assert turns.loc[turns["status"] == "ok", "p_dissatisfied"].between(0, 1).all()
+        assert turns.loc[turns["status"] == "ok", "p_dissatisfied"].between(0, 1).all()
+
+    assert 0.1 < accepted_share(attempt, 100) < 0.9
+
+
+def test_older_formats_are_migrated_one_after_another(tmp_path, monkeypatch):
+    save_model(trained(), tmp_path / "model.json")
+    monkeypatch.setattr(storage, "FORMAT_VERSION", 3)
+    for version in (1, 2):
+        step = lambda stored, version=version: stored | {"encoder": f"{stored['encoder']}{version}"}  # noqa: E731
+        monkeypatch.setitem(storage.MIGRATIONS, version, step)
+    assert load_model(tmp_path / "model.json").encoder == "12"

@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from turnjudge.report.columns import page_columns
-from turnjudge.report.precursors import Precursors
+from turnjudge.report.page.columns import page_columns
+from turnjudge.report.page.precursors import Precursors
+from turnjudge.report.page.turns import CURVE_POINTS, call_lines, page_turns
 from turnjudge.report.privacy import without_words
-from turnjudge.report.turns import CURVE_POINTS, call_lines, page_turns
 
 
 def turns_of(rows):

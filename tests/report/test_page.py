@@ -11,10 +11,10 @@ from scipy import stats
 
 import turnjudge
 from tests.report.calls import ANGRY_WORD, TURN_SECONDS, call_table, heard_pitch, pitch_of, write_tones
-from turnjudge.model.corrections import with_corrections
-from turnjudge.model.lesson import CORRECTION
-from turnjudge.report.writer import ReportWriter
-from turnjudge.tables.formulas import guard
+from turnjudge.formats.tables.formulas import guard
+from turnjudge.report.page.writer import ReportWriter
+from turnjudge.training.corrections import with_corrections
+from turnjudge.training.dataset import CORRECTION
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs Playwright").expect
 
@@ -246,7 +246,7 @@ def test_failed_calls_and_a_model_at_chance_are_shown(visit, model, scored, tmp_
     scores = scored[0]
     poor = replace(model, quality=replace(model.quality, beats_chance=False))
     calls = pd.concat([scores.calls, pd.DataFrame({"call": ["lost"], "status": "failed"})], ignore_index=True)
-    with ReportWriter(tmp_path, poor, private=False, audio_mb=0) as report:
+    with ReportWriter(tmp_path, poor, audio_mb=0) as report:
         report.add(scores.turns)
         report.finish(calls, pd.DataFrame({"call": ["lost"], "file": "lost.wav", "problem": ["lost.wav: is empty"]}))
     page = visit(tmp_path)

@@ -11,11 +11,11 @@ import soundfile
 
 import turnjudge
 from tests.report.calls import ANGRY_WORD, call_table, heard_pitch, pitch_of, with_audio, write_tones
-from turnjudge.recordings.discover import list_files
-from turnjudge.recordings.suffixes import REPORT_FOLDER
-from turnjudge.report.writer import ReportWriter
-from turnjudge.scores.tables import score_calls
-from turnjudge.scores.unknown import Unknown
+from turnjudge.audio.discover import list_files
+from turnjudge.audio.suffixes import REPORT_FOLDER
+from turnjudge.report.page.writer import ReportWriter
+from turnjudge.report.tables import score_calls
+from turnjudge.report.unknown import Unknown
 
 
 @pytest.fixture
@@ -86,7 +86,7 @@ def test_a_recording_behind_a_url_is_copied(model, out, tmp_path):
     turns, calls = score_calls(
         call_table(1).assign(file=(tmp_path / "far.wav").as_uri()), model, Unknown(model), causal=False
     )
-    with ReportWriter(out, model, private=False) as report:
+    with ReportWriter(out, model) as report:
         report.add(turns)
         report.finish(calls, pd.DataFrame(columns=["call", "file", "problem"]))
     assert heard_pitch(audio_of(out)["call-000"], 0) == pytest.approx(pitch_of(1), abs=10)
@@ -136,7 +136,7 @@ def test_the_earlier_report_stays_whole_until_the_new_one_is(model, few, out, tm
     turns, calls = score_calls(
         with_audio(call_table(2, seed=5), tmp_path / "other"), model, Unknown(model), causal=False
     )
-    with pytest.raises(KeyboardInterrupt), ReportWriter(out, model, private=False) as report:
+    with pytest.raises(KeyboardInterrupt), ReportWriter(out, model) as report:
         report.add(turns)
         report.finish(calls, pd.DataFrame(columns=["call", "file", "problem"]))
         assert before.items() < contents(out).items()  # what a kill at this moment would leave
@@ -153,7 +153,7 @@ def test_the_size_of_parts_does_not_change_what_is_shown(model, table, tmp_path)
     turns, calls = score_calls(table, model, Unknown(model), causal=False)
     turns = turns.assign(late=np.where(turns.index == len(turns) - 1, "b", "a"))  # varies in the last call alone
     for size in (600, 170):
-        with ReportWriter(tmp_path / str(size), model, private=False, audio_mb=0) as report:
+        with ReportWriter(tmp_path / str(size), model, audio_mb=0) as report:
             for first in range(0, 600, size):
                 report.add(turns.iloc[first : first + size])
             report.finish(calls, pd.DataFrame(columns=["call", "file", "problem"]))

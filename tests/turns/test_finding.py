@@ -21,7 +21,7 @@ from scripts.evaluate_turns import (
     turns_of,
     unmoved,
 )
-from tests.recordings.synthetic import encode, save
+from tests.audio.synthetic import encode, save
 from turnjudge.turns.finding import LONGEST_FOUND_TURN, find_turns, join_pauses
 from turnjudge.turns.levels import running_peak
 

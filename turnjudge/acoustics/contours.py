@@ -6,9 +6,7 @@ import numpy as np
 
 PITCH_FLOOR = 75.0
 PITCH_CEILING = 600.0
-FORMANT_SLOTS = 5
 MEL_BANDS = 26
-MFCC_COUNT = 13
 
 # Seconds of sound that one frame looks at.
 PITCH_WINDOW = 3 / PITCH_FLOOR

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from turnjudge.acoustics.contours import Contour, Contours
+from turnjudge.schema.features import BAND_COUNT, CEPSTRA
 
 FRAME_RATE = 100
 _BIN_HERTZ = 31.25  # of the 32 ms frames, in both bands
@@ -19,8 +20,6 @@ _SPEECH_DB = -25.0  # quieter frames are pauses
 _AUDIBLE_DB = -35.0
 _OCTAVE_ERROR = 2.0  # semitones in one frame; a larger step is the tracker's, not the speaker's
 _MELS = 20
-BAND_COUNT = 5
-CEPSTRA = 6
 
 
 def _mel_triangles() -> np.ndarray:

@@ -1,49 +1,14 @@
 """The extended features: statistics of the gain-free descriptors, their course over the turn, and rhythm."""
 
 import math
-from itertools import combinations
 
 import numpy as np
 
 from turnjudge.acoustics.contours import Contours
-from turnjudge.acoustics.descriptors import BAND_COUNT, CEPSTRA, FRAME_RATE, Descriptors, describe_frames
+from turnjudge.acoustics.descriptors import FRAME_RATE, Descriptors, describe_frames
 from turnjudge.compiled import kernel
+from turnjudge.schema.features import COURSES, EXTENDED_NAMES, FIFTHS, MODULATIONS, RHYTHM, SHAPES, STATISTICS, TRACKS
 
-STATISTICS = ("mean", "sd", "p10", "p90")
-_WITHOUT_MEAN = STATISTICS[1:]  # the mean of a rate of change says only how the turn was cut
-
-
-def _numbered(name: str, count: int) -> list[str]:
-    return [f"{name}{number + 1}" for number in range(count)]
-
-
-# Each descriptor, and the statistics that are kept of it.
-TRACKS: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys(("semitones", "pitch_slope", "pitch_step", "pitch_swing", "jitter", "shimmer"), STATISTICS),
-    **dict.fromkeys(
-        ("harmonicity", "level", "voiced_level", "brightness", "h1", "h1_h2", "harmonic_depth"), STATISTICS
-    ),
-    **dict.fromkeys(("flux", "articulation", "fine_articulation"), STATISTICS),
-    **dict.fromkeys(_numbered("cepstrum", CEPSTRA), STATISTICS),
-    **dict.fromkeys(("level_slope", *_numbered("attack", BAND_COUNT)), _WITHOUT_MEAN),
-    **dict.fromkeys(("unvoiced_low", "unvoiced_mid", "unvoiced_high"), ("mean", "p90")),
-    **dict.fromkeys(_numbered("ripple", 3), ("mean", "sd")),
-    **dict.fromkeys(_numbered("unvoiced_cepstrum", CEPSTRA), ("mean",)),
-}
-COURSES = ("semitones", "voiced_level", "brightness", "harmonicity")
-FIFTHS = 5
-SHAPES = (*_numbered("fifth", FIFTHS), "skew")
-MODULATIONS = (0, 2, 4, 8, 16)  # lower edges in Hz
-RHYTHM = (
-    *("log_duration", "pause_share", "voiced_share", "voiced_runs", "mean_run", "longest_run", "last_run"),
-    *("syllable_rate", "log_onset", "log_fade", *(f"modulation{edge}" for edge in MODULATIONS)),
-)
-NAMES = (
-    *(f"{track}_{statistic}" for track, statistics in TRACKS.items() for statistic in statistics),
-    *(f"{track}_{shape}" for track in COURSES for shape in SHAPES),
-    *(f"{one}_with_{other}" for one, other in combinations(COURSES, 2)),
-    *RHYTHM,
-)
 _KEPT = np.array([[statistic in kept for statistic in STATISTICS] for kept in TRACKS.values()])
 _COURSE_ROWS = [list(TRACKS).index(track) for track in COURSES]
 _PAIRS = np.triu_indices(len(COURSES), 1)
@@ -55,9 +20,9 @@ _FLAT = 0.1  # a spread below this, in any course's unit, has no shape to speak 
 
 
 def extended_features(contours: Contours) -> np.ndarray:
-    """The values that go with NAMES; NaN where undefined."""
+    """The values that go with EXTENDED_NAMES; NaN where undefined."""
     if not len(contours.spectrum.times):
-        return np.full(len(NAMES), np.nan)
+        return np.full(len(EXTENDED_NAMES), np.nan)
     frames = describe_frames(contours)
     tracks = np.array([frames.tracks[name] for name in TRACKS], np.float32)
     return np.concatenate((_spread(np.sort(tracks))[_KEPT], _courses(tracks[_COURSE_ROWS]), _rhythm(frames)))

@@ -14,9 +14,8 @@ from turnjudge.acoustics.contours import Contours
 from turnjudge.acoustics.silence import find_gaps, without_gaps
 from turnjudge.choices import DEFAULT_ENCODER, DEFAULT_ENGINE, BandName, EngineName, FeatureSetName
 from turnjudge.errors import TurnjudgeError
-
-OK = "ok"
-SILENT = "silent"
+from turnjudge.schema.features import EXTENDED_NAMES, PAPER_NAMES
+from turnjudge.schema.statuses import OK, SILENT, TOO_SHORT, UNVOICED
 
 
 @dataclass(frozen=True)
@@ -39,8 +38,8 @@ class Settings:
     @property
     def names(self) -> tuple[str, ...]:
         if self.features == "paper":
-            return paper.NAMES
-        return paper.NAMES + extended.NAMES + (_neural().names(self.encoder) if self.features == "neural" else ())
+            return PAPER_NAMES
+        return PAPER_NAMES + EXTENDED_NAMES + (_neural().names(self.encoder) if self.features == "neural" else ())
 
 
 def encoder_name(features: str, given: str | None) -> str:
@@ -64,7 +63,7 @@ def measure_turn(samples: np.ndarray, settings: Settings, excluded: np.ndarray |
         gaps = _union(np.vstack([gaps, np.clip(excluded, 0, duration)]))
     if not len(samples) or np.ptp(samples) == 0 or np.diff(gaps).sum() >= duration:
         values = np.full(len(settings.names), np.nan)
-        values[paper.NAMES.index("duration")] = duration
+        values[PAPER_NAMES.index("duration")] = duration
         return values, SILENT
     contours = without_gaps(_engine(settings.engine)(samples, band), gaps)
     parts = [paper.paper_features(contours, duration)]
@@ -91,5 +90,5 @@ def _neural() -> ModuleType:
 
 def _status(contours: Contours) -> str:
     if not len(contours.intensity.times):
-        return "too short"
-    return OK if (contours.pitch.values > 0).any() else "unvoiced"
+        return TOO_SHORT
+    return OK if (contours.pitch.values > 0).any() else UNVOICED

@@ -4,15 +4,20 @@ from functools import cache, lru_cache
 
 import numpy as np
 import soxr
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import fft
 from threadpoolctl import ThreadpoolController
 
-from turnjudge.acoustics.encoders import open_encoder
-from turnjudge.acoustics.whisper import RATE, STRIDE, WINDOW, Whisper, standardise
+from turnjudge.acoustics.fast.spectra import mel_filters
+from turnjudge.pretrained.encoders import open_encoder
+from turnjudge.pretrained.whisper import HOP, RATE, STRIDE, WINDOW, Whisper, standardise
 
 _LEVEL = 0.05  # the RMS that every turn is brought to
 _PIECE = 1000  # spectra, or 10 s: attention costs the square of a piece's length
 _LOUDNESS_EXPONENT = 0.15  # a frame 40 dB down weighs a quarter, so pauses count for little
 _DECIMALS = 4
+_filters = cache(mel_filters)
+_HANN = np.hanning(WINDOW + 1)[:-1].astype(np.float32)
 
 
 @lru_cache(maxsize=4)
@@ -31,11 +36,17 @@ def neural_features(samples: np.ndarray, rate: int, gaps: np.ndarray, encoder: s
     whisper = _whisper(encoder)
     with _thread_pools().limit(limits=1):  # more threads would sum in another order
         wide = (soxr.resample((sound * gain).astype(np.float32), rate, RATE) for sound in sounds)
-        power = np.concatenate([whisper.mel_power(sound) for sound in wide])
+        power = np.concatenate([mel_power(sound, whisper.architecture.num_mel_bins) for sound in wide])
         sums, weights = zip(
             *(_sums(whisper, part) for part in np.array_split(power, -(-len(power) // _PIECE))), strict=True
         )
     return (np.sum(sums, axis=0, dtype=float) / sum(weights)).round(_DECIMALS)
+
+
+def mel_power(samples: np.ndarray, bands: int) -> np.ndarray:
+    """(frames, bands) as Whisper takes it, of float32 `samples` at RATE, at least WINDOW of them."""
+    frames = sliding_window_view(np.pad(samples, WINDOW // 2, "reflect"), WINDOW)[::HOP][:-1]
+    return np.abs(fft.rfft(frames * _HANN)) ** 2 @ _filters(RATE, WINDOW, bands).T
 
 
 def _sums(whisper: Whisper, power: np.ndarray) -> tuple[np.ndarray, float]:

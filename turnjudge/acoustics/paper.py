@@ -2,21 +2,13 @@
 
 import numpy as np
 
-from turnjudge.acoustics.contours import FORMANT_SLOTS, MFCC_COUNT, Contours
+from turnjudge.acoustics.contours import Contours
 from turnjudge.compiled import kernel
-
-STATISTICS = ("max", "min", "max_time", "min_time", "range", "mean", "sd")
-_TRACKS = ("pitch", "intensity", *(f"f{slot + 1}" for slot in range(FORMANT_SLOTS)))
-NAMES = (
-    *(f"{track}_{statistic}" for track in _TRACKS for statistic in STATISTICS),
-    "duration",
-    "voiced_fraction",
-    *(f"mfcc{index}_mean" for index in range(MFCC_COUNT)),
-)
+from turnjudge.schema.features import MFCC_COUNT
 
 
 def paper_features(contours: Contours, duration: float) -> np.ndarray:
-    """The values that go with NAMES; NaN where undefined."""
+    """The values that go with PAPER_NAMES; NaN where undefined."""
     pitch, intensity, formants, mfcc = contours.pitch, contours.intensity, contours.formants, contours.mfcc
     voiced = np.count_nonzero(pitch.values > 0) / len(pitch.times) if len(pitch.times) else np.nan
     return np.concatenate(
@@ -32,7 +24,7 @@ def paper_features(contours: Contours, duration: float) -> np.ndarray:
 
 @kernel
 def _summarise(tracks: np.ndarray, times: np.ndarray) -> np.ndarray:
-    """STATISTICS of each column of `tracks`, over the frames whose value is above zero."""
+    """PAPER_STATISTICS of each column of `tracks`, over the frames whose value is above zero."""
     out = np.full((tracks.shape[1], 7), np.nan)
     for column in range(tracks.shape[1]):
         track = tracks[:, column]

@@ -8,14 +8,8 @@ import numpy as np
 import parselmouth
 
 from turnjudge.acoustics.bands import Band
-from turnjudge.acoustics.contours import (
-    FORMANT_SLOTS,
-    FORMANT_WINDOW,
-    MEL_BANDS,
-    MFCC_COUNT,
-    Contour,
-    Contours,
-)
+from turnjudge.acoustics.contours import FORMANT_WINDOW, MEL_BANDS, Contour, Contours
+from turnjudge.schema.features import FORMANT_SLOTS, MFCC_COUNT
 
 
 def analyse(samples: np.ndarray, band: Band) -> Contours:

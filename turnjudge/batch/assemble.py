@@ -1,21 +1,15 @@
 """Turning measured calls into rows of the turn table."""
 
-import os
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from turnjudge.acoustics.measure import Settings
 from turnjudge.batch.task import Measured
-from turnjudge.recordings.places import URL_PATTERN
-from turnjudge.tables.ratings import with_ratings
-from turnjudge.turns.order import in_time_order
-from turnjudge.turns.plan import Plan
-
-PROBLEM_COLUMNS = ["call", "file", "problem"]
-PROBLEMS_HEADER = rf"{','.join(PROBLEM_COLUMNS)}(,url)?\n"
+from turnjudge.corpus.order import in_time_order
+from turnjudge.corpus.plan import Plan
+from turnjudge.corpus.ratings import with_ratings
 
 
 def turn_rows(results: Sequence[Measured], plan: Plan, settings: Settings) -> pd.DataFrame:
@@ -56,17 +50,6 @@ def problem_rows(results: Sequence[Measured]) -> list[dict[str, str]]:
         for result in results
         for problem in result.problems
     ]
-
-
-def for_writing(rows: pd.DataFrame, folder: Path) -> pd.DataFrame:
-    """A table's `file` is a path relative to it. Of a URL it keeps the path, and `url` has the whole."""
-    if "file" not in rows or not rows["file"].astype("str").str.match(URL_PATTERN).any():
-        return rows
-    urls, below = rows["file"].astype("str"), str(folder.absolute()) + os.sep
-    rows = rows.drop(columns="url", errors="ignore").assign(
-        file=below + urls.str.replace(f"^{URL_PATTERN}/*", "", regex=True)
-    )
-    return pd.concat([rows, urls.rename("url")], axis=1)
 
 
 def _storable(text: str) -> str:

@@ -13,17 +13,17 @@ import numpy as np
 import pandas as pd
 
 from turnjudge.acoustics.measure import Settings
+from turnjudge.audio.bandwidth import WIDE_RATE
+from turnjudge.audio.decode import decode
+from turnjudge.audio.remote import is_restored, stamp_of
 from turnjudge.batch.assemble import problem_rows, turn_rows
-from turnjudge.batch.progress import with_progress
-from turnjudge.batch.store import ARCHIVED, NARROW, Results, Store, digest
-from turnjudge.batch.task import Measured
+from turnjudge.batch.store import Results, Store, digest
+from turnjudge.batch.task import ARCHIVED, NARROW, Measured
 from turnjudge.batch.workers import measure_calls, open_pool
+from turnjudge.corpus.plan import Plan
 from turnjudge.errors import TurnjudgeError, log
-from turnjudge.recordings.bandwidth import WIDE_RATE
-from turnjudge.recordings.decode import decode
-from turnjudge.recordings.places import is_restored, stamp_of
-from turnjudge.turns.call import Call
-from turnjudge.turns.plan import Plan
+from turnjudge.progress import with_progress
+from turnjudge.schema.call import Call
 
 PART_TURNS = 4000  # calls are scored and written in parts of about this many rows
 _PROBLEMS_SHOWN, _NOTES_SHOWN = 20, 3
@@ -47,7 +47,7 @@ class Batch:
         self.plan, self._store = plan, store
         self.problems: list[Problem] = []  # filled as `parts` is read
         self._notes: dict[str, list[str]] = {}  # likewise; by kind
-        self._keys = [digest(call) + _stamp(call, plan) for call in plan.calls]
+        self._keys = [(digest(call), _stamp(call, plan)) for call in plan.calls]
         recordings = plan.listing.recordings.values()
         only = next(iter(recordings)) if plan.listing.one_file else None
         self.gone = store.forget_outdated(set(map(str, recordings)), set(self._keys), only)
@@ -67,10 +67,10 @@ class Batch:
     @property
     def fingerprint(self) -> bytes:
         """Equal for two batches only if their parts and problems are."""
-        failures = sorted((number, result.problems) for number, result in self._passing.items())
-        total = hashlib.sha256(digest(self._results.definition, failures, sorted(self._archived)))
+        failures = sorted((number, result.problems) for number, result in self._transient.items())
+        total = hashlib.sha256(digest(self._results.definitions, failures, sorted(self._archived)))
         for key in self._keys:
-            total.update(key)
+            total.update(b"".join(key))
         for table in (self.plan.turns, self.plan.ratings):
             if table is not None:
                 total.update(digest(table.dtypes.to_dict()) + pd.util.hash_pandas_object(table).to_numpy().tobytes())
@@ -92,7 +92,7 @@ class Batch:
         waiting: list[Measured] = []
         rows = total = 0
         for number, call in with_progress(enumerate(self.plan.calls), len(self.plan.calls), "Writing"):
-            result = self._passing.get(number) or self._results.get(int(self._rows[number]), call)
+            result = self._transient.get(number) or self._results.get(int(self._rows[number]), call)
             self.problems += problem_rows([result])
             for kind, note in result.notes:
                 self._notes.setdefault(kind, []).append(note)
@@ -109,10 +109,10 @@ class Batch:
     def _measure(self, settings: Settings, *, until_narrow: bool = False) -> Call | None:
         """Fill the store. With `until_narrow`, give up at the first call that is too narrow, and return it."""
         calls, self.settings, self._results = self.plan.calls, settings, Results(self._store, settings)
-        self._rows, self._passing = np.zeros(len(calls), np.int64), dict[int, Measured]()
+        self._rows, self._transient = np.zeros(len(calls), np.int64), dict[int, Measured]()
         self._archived: set[int] = set()
         for number, call in enumerate(calls):
-            self._rows[number], cause = self._results.find(*self._key(number))
+            self._rows[number], cause = self._results.find(self._keys[number])
             if cause == NARROW and until_narrow:
                 return call
             if cause == ARCHIVED and all(map(is_restored, call.files)):
@@ -135,27 +135,24 @@ class Batch:
         if not numbers:
             return None
         narrow: list[Call] = []
-        calls = ((number, self.plan.calls[number]) for number in takewhile(lambda _: not narrow, numbers))
+        wanted = takewhile(lambda _: not narrow, numbers)
+        calls = ((number, self._results.with_turns(self._keys[number], self.plan.calls[number])) for number in wanted)
         kept = chain.from_iterable(map(self._keep, measure_calls(calls, self.settings, self._pool())))
         for result in with_progress(kept, len(numbers), "Measuring"):
-            if result.narrow and until_narrow:
+            if result.cause == NARROW and until_narrow:
                 narrow.append(result.call)
         return narrow[0] if narrow else None
 
     def _keep(self, results: list[tuple[int, Measured]]) -> list[Measured]:
         with self._store.database:  # one transaction
             for number, result in results:
-                if result.archived:
+                if result.cause == ARCHIVED:
                     self._archived.add(number)
-                if result.passing:
-                    self._passing[number] = result
+                if result.transient:
+                    self._transient[number] = result
                 else:
-                    self._rows[number] = self._results.put(*self._key(number), result)
+                    self._rows[number] = self._results.put(self._keys[number], result)
         return [result for _, result in results]
-
-    def _key(self, number: int) -> tuple[bytes, bytes]:
-        """The digests of what the call is, and of the state of its files before they were read."""
-        return self._keys[number][:16], self._keys[number][16:]
 
 
 class NothingMeasured(TurnjudgeError):

@@ -1,24 +1,26 @@
-"""The work on one call, as a worker does it: find its turns and measure the customer's."""
+"""The work on one call, as a worker does it, in two stages: find its turns, and measure the customer's."""
 
-import logging
 import math
 import time
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from turnjudge.acoustics.measure import Settings, measure_turn
+from turnjudge.audio.bandwidth import is_narrow
+from turnjudge.audio.recording import Progress, Recording, Recordings, unheeded
+from turnjudge.audio.remote import Archived, ReadError
+from turnjudge.audio.track import Track
+from turnjudge.corpus.locate import locate_turns
 from turnjudge.errors import TurnjudgeError, log
 from turnjudge.limits import LONGEST_TURN_SECONDS
-from turnjudge.recordings.bandwidth import is_narrow
-from turnjudge.recordings.places import Archived, File, ReadError
-from turnjudge.recordings.recording import Progress, Recording, Shelf, unheeded
-from turnjudge.recordings.track import Track
-from turnjudge.turns.call import NOT_MEASURED, SIDES, SILENT, Call, Turn
-from turnjudge.turns.locate import locate_turns
+from turnjudge.schema.call import SIDES, Call, Turn
+from turnjudge.schema.location import File
+from turnjudge.schema.statuses import NOT_MEASURED, OVERLAPPED, SILENT, TOO_SHORT
 
-OVERLAPPED = "overlapped"  # the status of a turn in which the customer is never heard alone
+NARROW, ARCHIVED = "narrow", "archived"  # the wide band was asked of telephone audio; it lies in cold storage
 TASK_SECONDS = 0.5  # after this long a task hands back its results, so that a killed run loses little
 OVERSHOOT = 0.5  # seconds by which a turn's end may pass the end of its recording; transcripts round generously
 
@@ -28,14 +30,14 @@ class Measured:
     """One call's result. A call that failed has no turns."""
 
     call: Call
-    turns: list[Turn] = field(default_factory=list)
+    located: list[Turn] = field(default_factory=list)  # as the first stage gave them
+    turns: list[Turn] = field(default_factory=list)  # with the times that were measured
     features: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))  # a row for each turn
     statuses: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     notes: list[tuple[str, str]] = field(default_factory=list)  # of what was left out: each one's kind and message
-    narrow: bool = False  # it failed because the wide band was asked of telephone audio
-    archived: bool = False  # it failed because its recording is in cold storage
-    passing: bool = False  # it failed for a reason that may be gone on the next run
+    cause: str = ""  # NARROW or ARCHIVED, if it failed for that
+    transient: bool = False  # it failed for a reason that may be gone on the next run
 
 
 class _NarrowAudio(TurnjudgeError):
@@ -63,44 +65,43 @@ def measure_some(calls: list[Call], settings: Settings, on_progress: Progress) -
 
 def measure_call(call: Call, settings: Settings, on_progress: Progress = unheeded) -> Measured:
     """Never raises on bad input: what went wrong is in the result's `problems`, and its warnings are its `notes`."""
-    notes: list[tuple[str, str]] = []
+    located: list[Turn] = []
+    with _warnings() as notes, closing(Recordings(settings.rate, on_progress)) as recordings:
+        try:
+            located += call.located or locate_turns(call, recordings)
+            result = measure_turns(call, located, settings, recordings)
+        except TurnjudgeError as error:
+            cause = NARROW if isinstance(error, _NarrowAudio) else ARCHIVED if isinstance(error, Archived) else ""
+            is_outside = isinstance(error, ReadError | _MeasuringError) or isinstance(
+                error.__context__, OSError | ImportError
+            )
+            result = Measured(call, problems=[str(error)], cause=cause, transient=is_outside and not cause)
+        except Exception as error:  # one bad recording never stops a batch
+            result = unmeasured(call, f"{type(error).__name__}: {error}")
+    return replace(result, located=located, notes=list(notes))
 
-    def keep(record: logging.LogRecord) -> bool:
-        notes.append((record.msg, record.getMessage()))
-        return False
 
-    log.addFilter(keep)
+@contextmanager
+def _warnings() -> Iterator[dict[tuple[str, str], None]]:
+    notes: dict[tuple[str, str], None] = {}
+    log.addFilter(keep := lambda record: bool(notes.setdefault((record.msg, record.getMessage()))))
     try:
-        return replace(_attempt(call, settings, on_progress), notes=list(dict.fromkeys(notes)))
+        yield notes
     finally:
         log.removeFilter(keep)
-
-
-def _attempt(call: Call, settings: Settings, on_progress: Progress) -> Measured:
-    try:
-        with closing(Shelf(settings.rate, on_progress)) as shelf:
-            return _measure(call, settings, shelf)
-    except TurnjudgeError as error:
-        narrow, archived = isinstance(error, _NarrowAudio), isinstance(error, Archived)
-        return Measured(call, problems=[str(error)], narrow=narrow, archived=archived, passing=_may_pass(error))
-    except Exception as error:  # one bad recording never stops a batch
-        return unmeasured(call, f"{type(error).__name__}: {error}")
 
 
 def unmeasured(call: Call, reason: str) -> Measured:
     """The result of a call that failed for no known fault of its own."""
     problem = f"{call.file or call.id}: could not be measured ({reason}). The next run tries it again."
-    return Measured(call, problems=[problem], passing=True)
+    return Measured(call, problems=[problem], transient=True)
 
 
-def _may_pass(error: TurnjudgeError) -> bool:
-    is_outside = isinstance(error.__context__, OSError | ImportError) and not isinstance(error, Archived)
-    return is_outside or isinstance(error, ReadError | _MeasuringError)
-
-
-def _measure(call: Call, settings: Settings, shelf: Shelf) -> Measured:
-    turns = locate_turns(call, shelf)
-    result = Measured(call, turns, np.full((len(turns), len(settings.names)), np.nan), [turn.status for turn in turns])
+def measure_turns(call: Call, located: list[Turn], settings: Settings, recordings: Recordings) -> Measured:
+    turns = list(located)
+    result = Measured(
+        call, located, turns, np.full((len(turns), len(settings.names)), np.nan), [turn.status for turn in turns]
+    )
     known_wide: set[Track] = set()
     agents = {} if call.customer == "only" else _agents_speech(turns)
     for number, turn in enumerate(turns):
@@ -109,14 +110,14 @@ def _measure(call: Call, settings: Settings, shelf: Shelf) -> Measured:
         try:
             if turn.file is None:
                 raise _BadTurn(f"Call {call.id}: turn {number + 1} is the customer's and has no `file`. Add it.")
-            recording = shelf.get(turn.file)
+            recording = recordings.get(turn.file)
             track = _track_of(turn, recording)
             if settings.band == "wide" and track not in known_wide:
                 _require_wide(recording, track)
                 known_wide.add(track)
             turns[number] = turn = _within(turn, recording)
             overlaps = _overlaps(turn, recording, agents)
-            shelf.on_progress(turn.end - turn.start)
+            recordings.on_progress(turn.end - turn.start)
             try:
                 values, status = measure_turn(track.cut(turn.start, turn.end), settings, overlaps)
             except TurnjudgeError as error:
@@ -127,7 +128,7 @@ def _measure(call: Call, settings: Settings, shelf: Shelf) -> Measured:
             result.statuses[number] = NOT_MEASURED
             result.problems.append(str(error))
     most = max(sum(turn.role == "customer" for turn in turns) / 2, 1)
-    if result.statuses.count("too short") > most:
+    if result.statuses.count(TOO_SHORT) > most:
         raise TurnjudgeError(
             f"{call.file}: most of the customer's turns last under 0.07 s. Give their times in seconds."
         )

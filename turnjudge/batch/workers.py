@@ -14,7 +14,7 @@ from turnjudge.acoustics.measure import Settings
 from turnjudge.batch.supervisor import Outcome, supervised
 from turnjudge.batch.task import Measured, measure_some, unmeasured
 from turnjudge.errors import TurnjudgeError, log
-from turnjudge.turns.call import Call
+from turnjudge.schema.call import Call
 
 Numbered = tuple[int, Call]
 Work = Callable[..., list[Measured]]

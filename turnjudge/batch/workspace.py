@@ -1,16 +1,16 @@
 """The hidden folder beside an output, with the store and the lock that keeps a second run out."""
 
 import shutil
-import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from turnjudge.batch.store import Store, digest, open_store
 from turnjudge.errors import TurnjudgeError
-from turnjudge.files import remove_scratch, unwritable
+from turnjudge.files import HIDDEN, remove_scratch, unwritable
 
-HIDDEN = ".turnjudge"
 _STORE = "store.sqlite"
 
 
@@ -18,20 +18,13 @@ _STORE = "store.sqlite"
 def claim(output: Path, *others: Path) -> Iterator[None]:
     """Be the only run that writes `output` and what goes with it. The lock is freed however the process ends."""
     folder = _made(output.parent / HIDDEN)
-    path = folder / f"{digest(output.name).hex()[:8]}.lock"
     try:
-        lock = sqlite3.connect(path, timeout=0)  # whose locks work on every system, and between threads
-    except sqlite3.Error as error:
+        lock = FileLock(folder / f"{digest(output.name).hex()[:8]}.lock").acquire(blocking=False)
+    except Timeout:
+        raise TurnjudgeError(f"{output}: another run is writing it. Wait, or choose another place with -o.") from None
+    except OSError as error:
         raise unwritable(folder, error) from None
-    with closing(lock):
-        try:
-            lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
-        except sqlite3.Error as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                raise unwritable(folder, error) from None
-            raise TurnjudgeError(
-                f"{output}: another run is writing it. Wait for that run, or choose another place with -o."
-            ) from None
+    with lock:
         for written in (output, *others):
             remove_scratch(written)
         yield

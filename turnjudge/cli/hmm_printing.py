@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 
 from turnjudge.cli.printing import figure, print_table
-from turnjudge.evaluation.rating_metrics import SIGNIFICANCE
-from turnjudge.evaluation.rating_results import Dimension
-from turnjudge.view.tables import LEAST_TRANSITION, SOURCES, ModelView
+from turnjudge.evaluation.higashinaka.criteria import SIGNIFICANCE
+from turnjudge.evaluation.higashinaka.results import Dimension, HMMEvaluation
+from turnjudge.report.model_view import ACT_MODELS, LEAST_TRANSITION, ModelView
 
 _CRITERIA = {"mr": "MR", "mae": "MAE", "kl": "KL", "mr_per_rating": "MR/r", "mae_per_rating": "MAE/r", "rho": "rho"}
 _HIGHER_IS_BETTER = ("mr", "mr_per_rating", "rho")
@@ -16,7 +16,12 @@ _MARKS = {"random": "r", "supervised": "s", "constant": "k", "anchored": "a"}
 _MARKS_A_LINE = 4
 
 
-def print_dimension(dimension: Dimension) -> None:
+def print_dimensions(evaluation: HMMEvaluation) -> None:
+    for dimension in evaluation.dimensions:
+        _print_dimension(dimension)
+
+
+def _print_dimension(dimension: Dimension) -> None:
     """Like the paper's Table 1: a row a criterion, a column a model."""
     facts, header = dimension.to_dict(), ["", *dimension.models.index]
     print(
@@ -65,7 +70,7 @@ def print_view(view: ModelView) -> None:
     if len(view.transitions):
         rows = ((arc.source, arc.target, figure(arc.probability, 2)) for arc in view.transitions.itertuples())
         print_table(f"Transitions above {LEAST_TRANSITION:g}", ["from", "to", "probability"], rows, text_columns=2)
-    for source, name in SOURCES.items():
+    for source, name in ACT_MODELS.items():
         if len(acts := view.telling(source)):
             print_table(
                 f"Acts and mood, by {name}: the factor on the odds that the caller is dissatisfied",

@@ -34,10 +34,10 @@ def auc(labels: np.ndarray, scores: np.ndarray) -> float | None:
 
 def spearman(one: np.ndarray, other: np.ndarray) -> float | None:
     """Over the entries where both are known; None if either is constant there."""
-    known = ~np.isnan(one) & ~np.isnan(other)
-    if known.sum() < 2 or not np.ptp(one[known]) or not np.ptp(other[known]):
+    both = ~np.isnan(one) & ~np.isnan(other)
+    if both.sum() < 2 or not np.ptp(one[both]) or not np.ptp(other[both]):
         return None
-    return float(np.corrcoef(_ranks(one[known]), _ranks(other[known]))[0, 1])
+    return float(np.corrcoef(_ranks(one[both]), _ranks(other[both]))[0, 1])
 
 
 def uaf_interval(by_group: np.ndarray) -> list[float]:
@@ -51,8 +51,8 @@ def spearman_interval(one: np.ndarray, other: np.ndarray, group: np.ndarray) -> 
     """The same for Spearman's rho. The ranks are those of the whole sample."""
     if spearman(one, other) is None:
         return None
-    known = ~np.isnan(one) & ~np.isnan(other)
-    x, y, group = _ranks(one[known]), _ranks(other[known]), pd.factorize(group[known])[0]
+    both = ~np.isnan(one) & ~np.isnan(other)
+    x, y, group = _ranks(one[both]), _ranks(other[both]), pd.factorize(group[both])[0]
     sums = np.column_stack([np.bincount(group, term) for term in (np.ones(len(x)), x, y, x * x, y * y, x * y)])
     rng = np.random.default_rng(0)
     totals = np.array([_draw(rng, len(sums)) @ sums for _ in range(RESAMPLES)])

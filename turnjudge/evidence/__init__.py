@@ -1,1 +1,1 @@
-"""Per-turn evidence of dissatisfaction: from the voice, the words and the acts."""
+"""The sources of evidence about a turn: the voice, the words and the acts."""

@@ -1,15 +1,19 @@
-"""The words model and the acts model: ridge regression on TF-IDF weighted terms."""
+"""What the words and the acts sources share: ridge regression on TF-IDF weighted terms."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from turnjudge.arrays import Array, Number, require
-from turnjudge.evidence.supervision import Equations
+from turnjudge.evidence.exchanges import NO_ACT
+from turnjudge.evidence.learning import Equations, Learner
+from turnjudge.evidence.source import Piece, Source
 from turnjudge.evidence.terms import AHEAD, HEARD, PLACE, SAID, Terms
 
 FEWEST_USERS = 3  # callers or calls. A rarer term is dropped: it teaches nothing, and may be someone's name
@@ -20,13 +24,14 @@ _BLOCK = 4096  # turns weighted at once
 
 
 @dataclass(frozen=True)
-class Lexicon:
+class Lexicon(Source):
     """A weight for each known term. Higher is more dissatisfied."""
 
     terms: tuple[str, ...]
     rarity: Array  # inverse document frequency
     weights: Array
     offset: Number
+    wording: ClassVar[dict[str, str]]  # for each field's terms, in explanations
 
     def __post_init__(self) -> None:
         require(self.rarity.shape == self.weights.shape == (len(self.terms),), "needs a rarity and a weight a term")
@@ -55,10 +60,27 @@ class Lexicon:
         """The words or acts that are known in a field."""
         return [term.partition(":")[2] for term in self.terms if term.startswith(f"{field}:")]
 
-    def lacks(self, terms: Terms) -> np.ndarray:
-        """The turns in which the customer's side or the agent's is unknown, if the lexicon reads that side."""
-        blanks = [f"{field}:" for field in (SAID, HEARD) if self.values_in(field)]
-        return terms.present @ terms.names.isin(blanks)
+    @classmethod
+    def learner(cls, inputs: Terms, call: np.ndarray, caller: np.ndarray) -> Learner | None:
+        learner = LexiconLearner(cls, inputs, call)
+        return learner if learner.has_value.any() else None
+
+    def gaps(self, inputs: Terms, missing: np.ndarray) -> np.ndarray:
+        """Also the turns in which the customer's side or the agent's is unknown, if it reads that side."""
+        return missing | inputs.present @ inputs.names.isin(
+            [f"{side}:" for side in (SAID, HEARD) if self.values_in(side)]
+        )
+
+    def explain(self, inputs: Terms, turns: np.ndarray, call: np.ndarray, causal: bool) -> Iterator[list[Piece]]:
+        """For each field, all its weight under the name of its weightiest term."""
+        parts = self.contributions(inputs[turns])
+        for first, last in pairwise(parts.indptr):
+            totals: dict[str, Piece] = {}
+            for weight, number in sorted(zip(parts.data[first:last].tolist(), parts.indices[first:last], strict=True)):
+                field, _, term = self.terms[number].partition(":")
+                wording = self.wording.get(field, "this stage of the call")
+                totals[wording] = (totals.get(wording, (0.0, ""))[0] + weight, wording.format(term))
+            yield [piece for piece in totals.values() if NO_ACT not in piece[1]]
 
     def contributions(self, terms: Terms) -> sparse.csr_array:
         """(turns, own terms): what each term adds to a turn's score."""
@@ -74,9 +96,9 @@ class Lexicon:
         parts, fields = self.contributions(terms), _fields_of(terms.names)
         in_field = np.eye(len(_LENGTHS), dtype=np.float32)[fields]
         given = terms.present @ in_field > 0
-        known = terms.present @ (in_field * (self._index.get_indexer(terms.names) >= 0)[:, None]) > 0
-        scores = parts.sum(axis=1) + (given & ~known) @ self._field_means - self.offset
-        return np.where(known[:, _fields_of([SAID, HEARD])].any(axis=1), scores, np.nan)
+        matched = terms.present @ (in_field * (self._index.get_indexer(terms.names) >= 0)[:, None]) > 0
+        scores = parts.sum(axis=1) + (given & ~matched) @ self._field_means - self.offset
+        return np.where(matched[:, _fields_of([SAID, HEARD])].any(axis=1), scores, np.nan)
 
 
 class LexiconLearner:
@@ -85,10 +107,10 @@ class LexiconLearner:
     penalties: Sequence[float] = (0.5, 1.3, 3.0, 7.0, 16.0, 40.0)
     sizes: Sequence[int] = (0,)  # all terms are kept
     usual_penalty = 3.0
-    hint_penalty = 5.0
+    cotraining_penalty = 5.0
 
-    def __init__(self, terms: Terms, user: np.ndarray) -> None:
-        self.terms, self.user, self.fields = terms, user, _fields_of(terms.names)
+    def __init__(self, kind: type[Lexicon], terms: Terms, user: np.ndarray) -> None:
+        self.kind, self.terms, self.user, self.fields = kind, terms, user, _fields_of(terms.names)
         self.has_value = np.array([not name.endswith(":") for name in terms.names], bool)
 
     def basis(self, turns: np.ndarray, problem: list[Equations], size: int) -> "_Vocabulary":
@@ -105,7 +127,7 @@ class _Vocabulary:
         users = np.bincount(by_user.indices, minlength=present.shape[1])
         self.kept = np.flatnonzero((users >= FEWEST_USERS) & learner.has_value)
         self.terms, self.fields, present = learner.terms, learner.fields[self.kept], present[:, self.kept]
-        self.rarity = 1 + np.log(len(turns) / present.sum(axis=0))
+        self.kind, self.rarity = learner.kind, 1 + np.log(len(turns) / present.sum(axis=0))
         self.design = _weighted(present, self.rarity, self.fields)
         self.mean = self.design.sum(axis=0) / max(np.count_nonzero(np.diff(self.design.indptr)), 1)
 
@@ -120,7 +142,7 @@ class _Vocabulary:
         return np.where(np.diff(rows.indptr)[:, None] > 0, rows @ weights - self.mean @ weights, np.nan)
 
     def model(self, weights: np.ndarray) -> Lexicon:
-        return Lexicon(tuple(self.terms.names[self.kept]), self.rarity, weights, float(self.mean @ weights))
+        return self.kind(tuple(self.terms.names[self.kept]), self.rarity, weights, float(self.mean @ weights))
 
 
 def _fields_of(names: Sequence[str]) -> np.ndarray:

@@ -1,55 +1,79 @@
-"""The voice model: kernel ridge regression on acoustic features, each weighted by how much it tells."""
+"""The voice source: kernel ridge regression on acoustic features, each weighted by how much it tells."""
 
-from collections.abc import Sequence
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 from scipy.linalg import cho_factor, cho_solve
 
 from turnjudge.arrays import Array, Number, require
-from turnjudge.evidence.supervision import Equations
+from turnjudge.evidence.exchanges import Exchanges
+from turnjudge.evidence.features import RELATIVE, Features, Scaling
+from turnjudge.evidence.learning import Equations, Learner
+from turnjudge.evidence.phrases import in_plain_words
+from turnjudge.evidence.source import Piece, Source
+from turnjudge.schema.features import steady
 
 LANDMARKS = 800  # training turns that every turn is compared with (Nystroem's method)
 _WIDTH = 0.5  # of the Gaussian kernel, for features whose variances add up to 1
-_SOFT_LIMIT = 3.0  # standard deviations at which outliers level off
 _JITTER = 1e-4
 _BLOCK = 4096  # turns worked on at once
 _MOST_SCALING_TURNS = 20_000
 
 
-@dataclass(frozen=True)
-class Scaling:
-    """Standard scores of named features. An empty value is average, and outliers level off."""
+class Voice(Source):
+    """What the two kinds of voice model share."""
 
-    features: tuple[str, ...]
-    centre: Array
-    spread: Array
+    title, needs, carries_mood = "the customer's voice", "features", True
+    scaling: Scaling
 
-    def __post_init__(self) -> None:
-        require(self.centre.shape == self.spread.shape == (len(self.features),), "needs a centre and spread a feature")
-        require(len(self.features) and (self.spread > 1e-100).all(), "needs features with spreads above 0")
+    @abstractmethod
+    def of_values(self, values: np.ndarray) -> np.ndarray:
+        """The scores of (turns, features)."""
+
+    @abstractmethod
+    def contributions(self, values: np.ndarray) -> np.ndarray:
+        """(turns, features): what each feature's distance from average adds to the score."""
 
     @classmethod
-    def fit(cls, features: Sequence[str], values: np.ndarray) -> "Scaling":
-        known = ~np.isnan(values)
-        count = np.maximum(known.sum(axis=0), 1)
-        centre = values.sum(axis=0, dtype=float, where=known) / count
-        spread = np.sqrt(np.square(values - centre).sum(axis=0, where=known) / count)
-        return cls(tuple(features), centre, np.where(spread > 1e-6 * np.abs(centre), spread, 1 + np.abs(centre)))
+    def observe(cls, exchanges: Exchanges) -> Features:
+        return Features.of(exchanges)
 
-    def standard(self, values: np.ndarray) -> np.ndarray:
-        standard = (values - self.centre) / self.spread
-        standard[np.isnan(standard)] = 0
-        return standard
+    @classmethod
+    def learner(cls, inputs: Features, call: np.ndarray, caller: np.ndarray) -> Learner | None:
+        return VoiceLearner(inputs.names, inputs.values, names) if (names := steady(inputs.filled)) else None
 
-    def bounded(self, values: np.ndarray) -> np.ndarray:
-        return _SOFT_LIMIT * np.tanh(self.standard(values) / _SOFT_LIMIT)
+    @classmethod
+    def stored_as(cls) -> Any:
+        return Annotated[KernelVoice | LinearVoice, Field(discriminator="kind")]
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(name.removeprefix(RELATIVE) for name in self.scaling.features))
+
+    def is_in(self, turns: pd.DataFrame) -> bool:
+        return any(name in turns for name in self.columns)
+
+    def readable(self, turns: pd.DataFrame, causal: bool) -> pd.DataFrame:
+        missing = [name for name in self.columns if name not in turns]
+        return pd.concat([turns, pd.DataFrame(np.nan, turns.index, missing)], axis=1) if missing else turns
+
+    def scores(self, inputs: Features) -> np.ndarray:
+        names = self.scaling.features
+        telling = [name for name in names if name != "duration"] or names  # a length alone says nothing of the voice
+        return np.where(np.isnan(inputs.columns(telling)).all(axis=1), np.nan, self.of_values(inputs.columns(names)))
+
+    def explain(self, inputs: Features, turns: np.ndarray, call: np.ndarray, causal: bool) -> Iterator[list[Piece]]:
+        parts = self.contributions(inputs.columns(self.scaling.features)[turns])
+        return in_plain_words(parts, self.scaling, inputs, turns, call, causal)
 
 
 @dataclass(frozen=True)
-class KernelVoice:
+class KernelVoice(Voice):
     """A score that is a weighted sum of a turn's likeness to landmark turns. Higher is more dissatisfied."""
 
     scaling: Scaling
@@ -66,18 +90,18 @@ class KernelVoice:
             "needs a weight a landmark",
         )
 
-    def scores(self, values: np.ndarray) -> np.ndarray:
+    def of_values(self, values: np.ndarray) -> np.ndarray:
         return _scores(self.scaling, self.relevance, self.landmarks, self.weights, values) - self.offset
 
     def contributions(self, values: np.ndarray) -> np.ndarray:
-        """(turns, features): what each feature's distance from average adds to the score, by the slope halfway."""
+        """By the slope halfway."""
         point, landmarks = self.scaling.bounded(values) * self.relevance, self.landmarks * self.relevance
         pull = _likeness(point / 2, landmarks) * self.weights
         return 2 * _WIDTH * point * (pull @ landmarks - pull.sum(axis=1, keepdims=True) * point / 2)
 
 
 @dataclass(frozen=True)
-class LinearVoice:
+class LinearVoice(Voice):
     """The log odds of a logistic model on standard scores."""
 
     scaling: Scaling
@@ -88,7 +112,7 @@ class LinearVoice:
     def __post_init__(self) -> None:
         require(self.weights.shape == self.scaling.centre.shape, "needs a weight a feature")
 
-    def scores(self, values: np.ndarray) -> np.ndarray:
+    def of_values(self, values: np.ndarray) -> np.ndarray:
         return self.contributions(values).sum(axis=1) + self.intercept
 
     def contributions(self, values: np.ndarray) -> np.ndarray:
@@ -100,7 +124,7 @@ class VoiceLearner:
 
     penalties: Sequence[float] = (0.015, 0.04, 0.1, 0.25, 0.6, 1.5, 5.0)
     usual_penalty = 0.15
-    hint_penalty = 1.5
+    cotraining_penalty = 1.5
 
     def __init__(self, names: Sequence[str], values: np.ndarray, features: Sequence[str]) -> None:
         self.features, self.values = np.array(features), values

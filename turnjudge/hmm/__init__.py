@@ -1,1 +1,1 @@
-"""Hidden Markov models of two-party dialogue, and the rating models built from them."""
+"""Hidden Markov models of two-party dialogue: recursions and topologies."""

@@ -1,44 +1,32 @@
 """`extract`: the turn table of some recordings, with features on the customer's rows."""
 
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from pathlib import Path
+from typing import Unpack
 
 import pandas as pd
 
 from turnjudge.acoustics.measure import Settings, encoder_name
-from turnjudge.batch.assemble import PROBLEM_COLUMNS, PROBLEMS_HEADER, for_writing, turn_rows
+from turnjudge.batch.assemble import turn_rows
 from turnjudge.batch.run import Batch, NothingMeasured, log_problems
 from turnjudge.batch.workspace import claim, store_in
-from turnjudge.choices import DEFAULT_ENGINE, BandChoice, EngineName, FeatureSetName, check_choices
 from turnjudge.errors import TurnjudgeError, log
 from turnjudge.files import refuse_foreign, refuse_overwrite
-from turnjudge.tables.options import Answers, ColumnMap, ReadOptions
-from turnjudge.tables.ratings import Sheets
-from turnjudge.tables.typed import Table
-from turnjudge.tables.write import check_format, write_table
-from turnjudge.turns.plan import plan_calls
+from turnjudge.formats.tables.write import check_format, for_writing, write_table
+from turnjudge.jobs.inputs import open_plan
+from turnjudge.jobs.options import ExtractOptions, Place, takes
+from turnjudge.schema.columns import PROBLEM_COLUMNS, PROBLEMS_HEADER
 
 
+@takes(ExtractOptions)
 def extract(
-    audio: str | os.PathLike[str],
+    audio: Place,
     *,
-    turns: Table | None = None,
-    ratings: Sheets | None = None,
-    customer: str | None = None,
-    columns: ColumnMap = None,
-    answers: Answers = None,
-    encoding: str | None = None,
-    band: BandChoice = "auto",
-    features: FeatureSetName = "paper",
-    encoder: str | None = None,
-    engine: EngineName = DEFAULT_ENGINE,
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    output: str | os.PathLike[str] | None = None,
-    store: str | os.PathLike[str] | None = None,
+    output: Place | None = None,
+    store: Place | None = None,
     return_rows: bool = True,
+    **options: Unpack[ExtractOptions],
 ) -> pd.DataFrame:
     """Measure every customer turn of the recordings in `audio`: a file, a folder or a URL.
 
@@ -47,9 +35,7 @@ def extract(
     in `problems.csv` beside `output`. Measurements are kept for the next run in the folder `store`, by default that of
     `output`. The other arguments are the options of `turnjudge extract`.
     """
-    check_choices(band=band, features=features, engine=engine)
-    options = ReadOptions.of(columns, encoding, answers)
-    plan = plan_calls(audio, turns=turns, ratings=ratings, customer=customer, options=options)
+    plan, band, features = open_plan(audio, options), options["band"], options["features"]
     path = None if output is None else Path(output)
     if path:
         check_format(path)
@@ -57,10 +43,14 @@ def extract(
         if _listing(path) == path:
             raise TurnjudgeError(f"{path}: is the name of the list of failed recordings. Choose another with -o.")
         refuse_foreign(_listing(path), PROBLEMS_HEADER)
-    settings = Settings("wide" if band == "auto" else band, features, engine, encoder_name(features, encoder))
+    settings = Settings(
+        "wide" if band == "auto" else band, features, options["engine"], encoder_name(features, options["encoder"])
+    )
     folder = Path(store) if store is not None else path.parent if path else None
     with claim(path) if path else nullcontext(), store_in(folder) as kept:
-        batch = Batch(plan, settings, kept, jobs=jobs, scheduler=scheduler, auto_band=band == "auto")
+        batch = Batch(
+            plan, settings, kept, jobs=options["jobs"], scheduler=options["scheduler"], auto_band=band == "auto"
+        )
         parts: Iterable[pd.DataFrame] = _counted(batch)
         try:
             parts = list(parts) if return_rows or not path else parts

@@ -2,67 +2,54 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
 from turnjudge.choices import RATING_MODELS
 from turnjudge.errors import TurnjudgeError, examples, log
-from turnjudge.evaluation.rating_folds import Dialogues, predict_ratings
-from turnjudge.evaluation.rating_results import HMMEvaluation, dimension_of
-from turnjudge.evidence.ratings import scale_of
+from turnjudge.evaluation.higashinaka.folds import Dialogues, predict_ratings
+from turnjudge.evaluation.higashinaka.results import HMMEvaluation, dimension_of
 from turnjudge.files import refuse_overwrite
-from turnjudge.hmm.anchored import require_few_levels, whole_levels
-from turnjudge.jobs.inputs import Place, open_table
-from turnjudge.model.lesson import CORRECTION, Recipe, lesson_of
-from turnjudge.tables.options import Answers, ColumnMap, ReadOptions
-from turnjudge.tables.ratings import Sheets, sheets_in
-from turnjudge.tables.typed import Table, name_of
-from turnjudge.tables.write import check_format, write_table
+from turnjudge.formats.tables.typed import Table, name_of
+from turnjudge.formats.tables.write import check_format, write_table
+from turnjudge.jobs.inputs import inputs_of, open_table
+from turnjudge.jobs.options import HMMOptions, RatingScale, takes
+from turnjudge.schema.scale import scale_of
+from turnjudge.training.dataset import CORRECTION, Recipe, dataset_of
+from turnjudge.training.hmm import require_few_levels, whole_levels
 
 _NEUTRAL_SHARE = 0.5  # the anchored HMM's prior where no cut divides the overall ratings
 
 
-def hmm_eval(
-    table: Table,
-    *,
-    ratings: Sheets | None = None,
-    columns: ColumnMap = None,
-    answers: Answers = None,
-    encoding: str | None = None,
-    rating: str | Sequence[str] = "rating",
-    call_rating: str | Sequence[str] = "call_rating",
-    models: str | Sequence[str] = RATING_MODELS,
-    folds: int = 10,
-    seed: int = 0,
-    scale: tuple[float, float] | None = None,
-    cut: float | None = None,
-    predictions: Place | None = None,
-    jobs: int | None = None,
-) -> HMMEvaluation:
+@takes(HMMOptions)
+def hmm_eval(table: Table, **options: Unpack[HMMOptions]) -> HMMEvaluation:
     """Predict held-out turn ratings from overall ratings with the paper's HMMs, its baselines and the anchored HMM.
 
     `rating` and `call_rating` name the columns of each dimension, in pairs; a single name serves all pairs.
     The other arguments are the options of `turnjudge hmm-eval`.
     """
-    pairs, chosen = _pairs(_names(rating), _names(call_rating)), _models(_names(models))
+    pairs, chosen = (
+        _pairs(_names(options["rating"]), _names(options["call_rating"])),
+        _models(_names(options["models"])),
+    )
+    folds, seed, predictions, jobs = options["folds"], options["seed"], options["predictions"], options["jobs"]
     if folds < 2:
         raise TurnjudgeError(f"{folds} folds cannot hold anything out. Give 2 or more.")
     if seed < 0:
         raise TurnjudgeError(f"The seed {seed} is negative. Give 0 or more.")
     if predictions is not None:
         check_format(predictions)
-        refuse_overwrite([Path(predictions)], [table, *sheets_in(ratings)])
+        refuse_overwrite([Path(predictions)], inputs_of(table, options))
     source, named = name_of(table), tuple(dict.fromkeys(name for pair in pairs for name in pair))
-    turns = _with_customers(
-        open_table(table, ratings, ReadOptions.of(columns, encoding, answers), numeric=named), source
-    )
+    turns = _with_customers(open_table(table, options, named), source)
     values = pd.DataFrame({name: _numbers(turns, name, source) for name in named})
     # No model may see a rating among its evidence, whatever its column is called.
     evidence = turns.drop(columns=[*named, "rating", "label", CORRECTION], errors="ignore")
     if "anchored" not in chosen:
         evidence = evidence.filter(["call", "role", "speaker", "act", "file", "file_offset", "start", "end"])
-    checked = [_dialogues(evidence, values[own], values[overall], scale, cut, source) for own, overall in pairs]
+    checked = [_dialogues(evidence, values[own], values[overall], options, source) for own, overall in pairs]
     dimensions = [
         dimension_of(pair, turns, dialogues, predict_ratings(dialogues, chosen, folds, seed, jobs), chosen)
         for pair, dialogues in zip(pairs, checked, strict=True)
@@ -116,13 +103,9 @@ def _numbers(turns: pd.DataFrame, column: str, source: str) -> pd.Series:
 
 
 def _dialogues(
-    evidence: pd.DataFrame,
-    own: pd.Series,
-    overall: pd.Series,
-    scale: tuple[float, float] | None,
-    cut: float | None,
-    source: str,
+    evidence: pd.DataFrame, own: pd.Series, overall: pd.Series, options: RatingScale, source: str
 ) -> Dialogues:
+    scale, cut = options["scale"], options["cut"]
     rated = overall.dropna().to_numpy()
     levels = np.unique(whole_levels(np.r_[own.dropna(), rated]))
     require_few_levels(levels, f"{source}: `{own.name}` and `{overall.name}`")
@@ -130,8 +113,8 @@ def _dialogues(
     is_divided = known_scale is not None and np.ptp(known_scale.labels(rated)) > 0
     recipe = Recipe(learn_from="calls", scale=scale, cut=cut, dissatisfied_share=None if is_divided else _NEUTRAL_SHARE)
     place = source if overall.name == "call_rating" else f"{source} (with `{overall.name}` as `call_rating`)"
-    lesson = lesson_of(evidence.assign(call_rating=overall), recipe, place)
-    dialogues = Dialogues(lesson, pd.factorize(evidence["call"])[0], own.to_numpy(), levels)
+    dataset = dataset_of(evidence.assign(call_rating=overall), recipe, place)
+    dialogues = Dialogues(dataset, pd.factorize(evidence["call"])[0], own.to_numpy(), levels)
     if not dialogues.acts.vocabulary():
         raise TurnjudgeError(
             f"{source}: has no dialogue acts, which the paper's HMMs are made of. Add an `act` column, or `start` and "
@@ -139,8 +122,8 @@ def _dialogues(
         )
     if len(np.unique(dialogues.group[dialogues.has_turn_ratings])) < 2:
         raise TurnjudgeError(
-            f"{source}: has `{own.name}` values for one {lesson.grouped_by} only, so there is nothing to train "
-            f"`supervised` on. Rate the turns of more {lesson.grouped_by}s."
+            f"{source}: has `{own.name}` values for one {dataset.grouped_by} only, so there is nothing to train "
+            f"`supervised` on. Rate the turns of more {dataset.grouped_by}s."
         )
     spans = [f"`{column.name}` runs from {column.min():g} to {column.max():g}" for column in (own, overall)]
     log.info("%s, and %s. They are compared as whole levels of one scale.", *spans)

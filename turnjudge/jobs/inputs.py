@@ -1,56 +1,58 @@
-"""Opening the turn table that a job is given."""
+"""Opening the recordings or the turn table that a job is given."""
 
-import os
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
+from turnjudge.corpus.order import in_calls, in_time_order, without_repeats
+from turnjudge.corpus.plan import Plan, plan_calls
+from turnjudge.corpus.ratings import load_ratings, match_ratings, sheets_in, with_ratings
+from turnjudge.corpus.speakers import with_roles
 from turnjudge.errors import TurnjudgeError, examples
-from turnjudge.tables.load import load_turns
-from turnjudge.tables.options import DEFAULTS, ReadOptions
-from turnjudge.tables.ratings import Sheets, load_ratings, match_ratings, sheets_in, with_ratings
-from turnjudge.tables.read import is_table
-from turnjudge.tables.typed import Table, name_of
-from turnjudge.turns.call import keyword
-from turnjudge.turns.order import in_calls, in_time_order, without_repeats
-from turnjudge.turns.speakers import with_roles
-
-DEFAULT_TABLE = "features/turns.csv"
-Place = str | os.PathLike[str]
+from turnjudge.formats.options import ReadOptions
+from turnjudge.formats.tables.load import load_turns
+from turnjudge.formats.tables.read import is_table
+from turnjudge.formats.tables.typed import Table, name_of
+from turnjudge.jobs.options import Audio, Place
+from turnjudge.schema.call import keyword
 
 
 def is_audio(source: Table) -> bool:
     return not isinstance(source, pd.DataFrame) and not is_table(Path(source))
 
 
-def open_table(
-    table: Table,
-    ratings: Sheets | None = None,
-    options: ReadOptions = DEFAULTS,
-    *,
-    numeric: tuple[str, ...] = (),
-    turns: Table | None = None,
-    customer: str | None = None,
-) -> pd.DataFrame:
+def open_plan(audio: Place, options: Audio) -> Plan:
+    turns, ratings, customer = options["turns"], options["ratings"], options["customer"]
+    return plan_calls(audio, turns=turns, ratings=ratings, customer=customer, options=ReadOptions.of(**options))
+
+
+def inputs_of(source: Table, options: Mapping[str, Any]) -> list[object]:
+    """The files that a job is given, which it must not overwrite."""
+    return [source, options.get("turns"), options.get("corrections"), *sheets_in(options["ratings"])]
+
+
+def open_table(table: Table, options: Mapping[str, Any] = {}, numeric: tuple[str, ...] = ()) -> pd.DataFrame:
     """The checked table with each call's rows together and in order, with roles, and joined to the ratings."""
-    source = name_of(table)
+    source, reading = name_of(table), ReadOptions.of(**options)
     if is_audio(table) and Path(source).exists():
         raise TurnjudgeError(f"{table}: is not a table. Measure recordings first, with `turnjudge extract {table}`.")
-    if turns is not None:
+    if options.get("turns") is not None:
         raise TurnjudgeError(
             f"{source}: is a turn table itself, so --turns has no use. Give recordings, or leave it out."
         )
     folder = None if isinstance(table, pd.DataFrame) else Path(table).parent
-    rows = in_calls(without_repeats(load_turns(table, options, numeric=numeric), source), folder)
-    rows, doubts = with_roles(rows, lambda _: (keyword(customer or ""), ""))
+    rows = in_calls(without_repeats(load_turns(table, reading, numeric=numeric), source), folder)
+    rows, doubts = with_roles(rows, lambda _: (keyword(options.get("customer") or ""), ""))
     for call, doubt in doubts.items():
         raise TurnjudgeError(f"{source}: call {call} {doubt}")
     rows = in_time_order(rows)
-    if sheets := sheets_in(ratings):
+    if sheets := sheets_in(options.get("ratings")):
         files = (
             rows.reindex(columns=["call", "file"]).groupby("call", sort=False)["file"].first().astype("str").fillna("")
         )
-        rows = with_ratings(rows, match_ratings(load_ratings(sheets, options), files.to_dict()))
+        rows = with_ratings(rows, match_ratings(load_ratings(sheets, reading), files.to_dict()))
     for column in ("band", "encoder"):
         if column in rows and rows[column].nunique() > 1:
             raise TurnjudgeError(

@@ -1,43 +1,32 @@
 """`rank`: features in the order of Engelbrecht's recipe."""
 
+from typing import Unpack
+
 import numpy as np
 import pandas as pd
 
 from turnjudge.errors import TurnjudgeError, log
-from turnjudge.evidence.engelbrecht import EngelbrechtClassifier
-from turnjudge.jobs.inputs import DEFAULT_TABLE, open_table
-from turnjudge.model.lesson import Lesson, Recipe, lesson_of
-from turnjudge.model.observations import RELATIVE
-from turnjudge.tables.options import Answers, ColumnMap, ReadOptions
-from turnjudge.tables.ratings import Sheets
-from turnjudge.tables.typed import Table, name_of
+from turnjudge.evidence.features import RELATIVE
+from turnjudge.formats.tables.typed import Table, name_of
+from turnjudge.jobs.inputs import open_table
+from turnjudge.jobs.options import DEFAULT_TABLE, RankOptions, takes
+from turnjudge.training.dataset import Dataset, Recipe, dataset_of
+from turnjudge.training.engelbrecht import EngelbrechtClassifier
 
 
-def rank(
-    table: Table = DEFAULT_TABLE,
-    *,
-    ratings: Sheets | None = None,
-    columns: ColumnMap = None,
-    answers: Answers = None,
-    encoding: str | None = None,
-    scale: tuple[float, float] | None = None,
-    cut: float | None = None,
-) -> pd.DataFrame:
+@takes(RankOptions)
+def rank(table: Table = DEFAULT_TABLE, **options: Unpack[RankOptions]) -> pd.DataFrame:
     """A row for each feature, in order of its squared weight in a linear SVM on standard scores.
 
     `direction` is the class that higher values speak for, and `kept` says whether the feature is among the 25 that
     recursive elimination keeps. Without turn labels, calls' mean features are set against their ratings.
     """
-    lesson = lesson_of(
-        open_table(table, ratings, ReadOptions.of(columns, encoding, answers)),
-        Recipe(scale=scale, cut=cut),
-        name_of(table),
-    )
-    for line in lesson.describe():
+    dataset = dataset_of(open_table(table, options), Recipe.of(options), name_of(table))
+    for line in dataset.describe():
         log.info("%s", line)
-    if not (features := _features(lesson)):
+    if not (features := _features(dataset)):
         raise TurnjudgeError(f"{name_of(table)}: has no features to rank. Make it with `turnjudge extract`.")
-    values, labels, _ = _examples(lesson, features)
+    values, labels, _ = _examples(dataset, features)
     fitted = EngelbrechtClassifier().fit(values, labels)
     weights = fitted.svm_weights_
     ranking = pd.DataFrame(
@@ -53,10 +42,10 @@ def rank(
     return ranking
 
 
-def ranking_over_folds(lesson: Lesson, fold: np.ndarray) -> pd.DataFrame:
+def ranking_over_folds(dataset: Dataset, fold: np.ndarray) -> pd.DataFrame:
     """`rank`'s order and `weight`, with each feature's `low`, `high`, `best` and `worst` over the training folds."""
-    features = _features(lesson)
-    values, labels, rows = _examples(lesson, features)
+    features = _features(dataset)
+    values, labels, rows = _examples(dataset, features)
     if not features or len(np.unique(labels)) < 2:
         return pd.DataFrame(columns=["feature"])
 
@@ -72,17 +61,21 @@ def ranking_over_folds(lesson: Lesson, fold: np.ndarray) -> pd.DataFrame:
     return ranking.assign(rank=ranking.index + 1)
 
 
-def _features(lesson: Lesson) -> list[str]:
-    return [name for name in lesson.seen.filled if not name.startswith(RELATIVE)]
+def _features(dataset: Dataset) -> list[str]:
+    return [name for name in dataset.observed.features.filled if not name.startswith(RELATIVE)]
 
 
-def _examples(lesson: Lesson, features: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _examples(dataset: Dataset, features: list[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The values and labels of the labelled turns, or else calls, and the number of the turn that each starts at."""
-    known, values = lesson.known, pd.DataFrame(lesson.seen.columns(features))
+    supervision, values = dataset.supervision, pd.DataFrame(dataset.observed.features.columns(features))
     rows = np.arange(len(values))
-    if known.by_labels:
-        labels = known.label
+    if supervision.by_labels:
+        labels = supervision.label
     else:
-        values, labels, rows = values.groupby(known.call).mean(), known.call_label[known.firsts], rows[known.firsts]
+        values, labels, rows = (
+            values.groupby(supervision.call).mean(),
+            supervision.call_label[supervision.firsts],
+            rows[supervision.firsts],
+        )
     labelled = ~np.isnan(labels)
     return values[labelled].to_numpy(), labels[labelled], rows[labelled]

@@ -1,90 +1,69 @@
 """`score`: judge every customer turn and every call."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import cast
+from typing import Unpack, cast
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from turnjudge.acoustics.measure import Settings
-from turnjudge.batch.assemble import PROBLEM_COLUMNS, turn_rows
-from turnjudge.batch.receipt import Receipt
+from turnjudge.batch.assemble import turn_rows
+from turnjudge.batch.record import RunRecord
 from turnjudge.batch.run import PART_TURNS, Batch, NothingMeasured, log_problems
-from turnjudge.batch.store import digest
+from turnjudge.batch.store import Store, digest
 from turnjudge.batch.workspace import claim, keep_store_outside, store_in
-from turnjudge.choices import DEFAULT_ENGINE, AnnotationKind, EngineName, check_choices
+from turnjudge.choices import EngineName
 from turnjudge.errors import TurnjudgeError, examples, log
-from turnjudge.jobs.inputs import Place, is_audio, open_table
-from turnjudge.limits import REPORT_AUDIO_MB
+from turnjudge.formats.options import listed
+from turnjudge.formats.tables.typed import Table, name_of
+from turnjudge.jobs.inputs import inputs_of, is_audio, open_plan, open_table
+from turnjudge.jobs.options import DEFAULT_MODEL, Place, ScoreOptions, takes
+from turnjudge.model.fit import check_fit
 from turnjudge.model.model import Model
 from turnjudge.model.storage import load_model, model_json
+from turnjudge.report.folder import Folder, Scores
+from turnjudge.report.gone import gone_calls, like
+from turnjudge.report.page.writer import ReportWriter
 from turnjudge.report.privacy import columns_to_keep, private_columns, without_words
-from turnjudge.report.writer import ReportWriter
-from turnjudge.scores.fit import check_fit
-from turnjudge.scores.folder import Folder, Scores
-from turnjudge.scores.gone import gone_calls, like
-from turnjudge.scores.tables import score_calls, worst_first
-from turnjudge.scores.unknown import Unknown
-from turnjudge.tables.options import Answers, ColumnMap, ReadOptions, listed
-from turnjudge.tables.ratings import Sheets, sheets_in
-from turnjudge.tables.typed import Table, name_of
-from turnjudge.turns.plan import plan_calls
+from turnjudge.report.tables import score_calls, worst_first
+from turnjudge.report.unknown import Unknown
+from turnjudge.schema.columns import PROBLEM_COLUMNS
 
 
+@takes(ScoreOptions)
 def score(
-    source: Table,
-    model: Model | Place = "model.json",
-    *,
-    turns: Table | None = None,
-    ratings: Sheets | None = None,
-    customer: str | None = None,
-    columns: ColumnMap = None,
-    answers: Answers = None,
-    encoding: str | None = None,
-    engine: EngineName = DEFAULT_ENGINE,
-    causal: bool = False,
-    annotations: AnnotationKind | None = None,
-    private: bool = False,
-    keep: str | Sequence[str] = (),
-    forget_missing: bool = False,
-    audio_mb: float = REPORT_AUDIO_MB,
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    output: Place | None = None,
+    source: Table, model: Model | Place = DEFAULT_MODEL, *, output: Place | None = None, **options: Unpack[ScoreOptions]
 ) -> Scores:
     """Score recordings or a turn table with a model, the path of one, or "starter".
 
     With `output`, the tables and the report are written to that folder, and the next run on it measures only new and
     changed calls. The other arguments are the options of `turnjudge score`.
     """
-    check_choices(engine=engine, annotations=annotations)
-    if keep and not private:
+    private, jobs = options["private"], options["jobs"]
+    if options["keep"] and not private:
         raise TurnjudgeError("--keep names the columns that stay under --private. Add that option, or leave it out.")
-    options, inputs = ReadOptions.of(columns, encoding, answers), [source, model, turns, *sheets_in(ratings)]
+    inputs = [model, *inputs_of(source, options)]
     model = model if isinstance(model, Model) else load_model(model)
     log.info("%s", model.description)
     if is_audio(source):
-        plan = plan_calls(cast(Place, source), turns=turns, ratings=ratings, customer=customer, options=options)
-        settings, inputs = _settings(model, engine), [*inputs, *plan.inputs]
+        plan, settings = open_plan(cast(Place, source), options), _settings(model, options["engine"])
         table = turn_rows([], plan, settings).reindex([0]).assign(band=settings.band)  # shows the columns to come
     else:
-        plan, table = None, open_table(source, ratings, options, turns=turns, customer=customer)
+        plan, table = None, open_table(source, options)
     check_fit(table, model, name_of(source))
-    kept = columns_to_keep(table, listed(keep)) if private else None
-    run = _Run(model, causal, kept, forget_missing, name_of(source))
+    kept = columns_to_keep(table, listed(options["keep"])) if private else None
+    run = _Run(model, options["causal"], kept, options["forget_missing"], name_of(source))
     with ExitStack() as stack:
         if output is not None:
-            report = partial(
-                ReportWriter, Path(output), model, private=private, keep=kept or (), audio_mb=audio_mb, jobs=jobs
-            )
-            run.folder = Folder(Path(output), annotations, kept, report)
-            run.folder.check(inputs)
+            report = partial(ReportWriter, Path(output), model, keep=kept, audio_mb=options["audio_mb"], jobs=jobs)
+            run.folder = Folder(Path(output), options["annotations"], kept, report)
+            run.folder.check(inputs + (plan.inputs if plan else []))
             stack.enter_context(claim(*run.folder.outputs))
             if private:
                 keep_store_outside(run.folder.path)
@@ -92,15 +71,9 @@ def score(
             scores = run.scores(_table_parts(table))
         else:
             store = stack.enter_context(store_in(run.folder.path if run.folder else None))
-            run.batch = batch = Batch(plan, settings, store, jobs=jobs, scheduler=scheduler)
-            request = digest(
-                batch.fingerprint, model_json(model), causal, annotations, kept, forget_missing, float(audio_mb)
-            )
-            scores = (
-                run.kept_scores(Receipt(store, request, run.folder.outputs))
-                if run.folder
-                else run.scores(batch.parts())
-            )
+            run.batch = batch = Batch(plan, settings, store, jobs=jobs, scheduler=options["scheduler"])
+            asked = run.causal, kept, run.forget_missing, options["annotations"], float(options["audio_mb"])
+            scores = run.kept_scores(store, digest(batch.fingerprint, model_json(model), asked))
     for note in scores.notes:
         log.warning("%s", note)
     if kept is not None:
@@ -130,9 +103,12 @@ class _Run:
     _calls: list[pd.DataFrame] = field(default_factory=list)
     _gone: set[str] = field(default_factory=set)
 
-    def kept_scores(self, receipt: Receipt) -> Scores:
-        assert self.folder and self.batch
-        if tables := receipt.tables():
+    def kept_scores(self, store: Store, request: bytes) -> Scores:
+        assert self.batch
+        if not self.folder:
+            return self.scores(self.batch.parts())
+        record = RunRecord(store, request, self.folder.outputs)
+        if tables := record.tables():
             log.info("Nothing has changed since %s was written.", self.folder.path)
             return Scores(tables[0], tables[1], tables[2]["note"].tolist(), self.folder.read_turns)
         try:
@@ -140,7 +116,7 @@ class _Run:
         except NothingMeasured:
             self.folder.write_problems(self._problems())
             raise
-        receipt.keep([scores.calls, scores.problems, pd.DataFrame({"note": scores.notes}, dtype="str")])
+        record.keep([scores.calls, scores.problems, pd.DataFrame({"note": scores.notes}, dtype="str")])
         return scores
 
     def scores(self, parts: Iterable[pd.DataFrame]) -> Scores:

@@ -4,15 +4,15 @@ from pathlib import Path
 
 from turnjudge.errors import TurnjudgeError
 from turnjudge.files import refuse_overwrite
-from turnjudge.jobs.inputs import Place
+from turnjudge.jobs.options import DEFAULT_MODEL, Place
 from turnjudge.model.model import Model
 from turnjudge.model.storage import load_model
-from turnjudge.view.tables import ModelView, view_of
+from turnjudge.report.model_view import ModelView, view_of
 
 PICTURE_FORMATS = (".svg", ".png", ".pdf")
 
 
-def show_model(model: Model | Place = "model.json", *, picture: Place | None = None) -> ModelView:
+def show_model(model: Model | Place = DEFAULT_MODEL, *, picture: Place | None = None) -> ModelView:
     """The states, likeliest acts and main transitions of a model or its file, and the acts of unhappy callers.
 
     With `picture`, they are also drawn to that .svg, .png or .pdf file.
@@ -23,7 +23,7 @@ def show_model(model: Model | Place = "model.json", *, picture: Place | None = N
         refuse_overwrite([Path(picture)], [model])
     view = view_of(model if isinstance(model, Model) else load_model(model))
     if picture is not None:
-        from turnjudge.view.picture import save_picture  # matplotlib is slow to import
+        from turnjudge.report.model_picture import save_picture  # matplotlib is slow to import
 
         save_picture(view, Path(picture))
     return view

@@ -5,16 +5,45 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from scipy.special import logit
 
 from turnjudge.arrays import Number
-from turnjudge.evidence.calibration import Link
-from turnjudge.hmm.acts import ActSequences
-from turnjudge.hmm.anchored import RatingHMM
-from turnjudge.model.observations import usual
+from turnjudge.evidence.features import usual
+from turnjudge.evidence.registry import SOURCES
+from turnjudge.hmm.sequences import ActSequences
+from turnjudge.model.rating_hmm import RatingHMM
 
 Evidence = Mapping[str, np.ndarray]  # log likelihood ratios of dissatisfaction by source; NaN where missing
 _RESERVE = 1e-9
+
+
+_RECENCY = 1.0  # a call's last turn weighs this much more in its rating than its first
+
+
+def call_means(call: np.ndarray, counted: np.ndarray | bool = True) -> sparse.csr_array:
+    """(calls, turns): averages the turns of each call, later turns weighing more. A call's turns are adjacent.
+
+    Turns that are not `counted` are left out, unless their call has no others.
+    """
+    _, first, index = np.unique(call, return_index=True, return_inverse=True)
+    turn = np.arange(len(call))
+    counts = counted | (np.bincount(index, np.broadcast_to(counted, len(call))) == 0)[index]
+    before = np.cumsum(counts) - counts
+    weight = counts * (1 + _RECENCY * (before - before[first][index]) / np.bincount(index, counts)[index])
+    cells = np.array([index, turn], np.int32)  # wider indices would spread to every product, and double its size
+    return sparse.csr_array((weight / np.bincount(index, weight)[index], tuple(cells)), (len(first), len(call)))
+
+
+@dataclass(frozen=True)
+class Link:
+    """A logistic model of one score."""
+
+    slope: Number = 1.0
+    intercept: Number = 0.0
+
+    def logits(self, scores: np.ndarray) -> np.ndarray:
+        return self.slope * scores + self.intercept
 
 
 @dataclass(frozen=True)
@@ -41,7 +70,7 @@ class Weights:
         total = np.zeros(len(call))
         for name, weight in weights.items():
             ratios = evidence[name]
-            if name == "voice" and self.relative:
+            if SOURCES[name].carries_mood and self.relative:
                 mean, trust = usual(ratios, call, causal)
                 ratios = ratios - self.relative * trust * mean
             total += weight * np.nan_to_num(ratios)

@@ -2,55 +2,37 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, Any, cast
 
 import numpy as np
-from pydantic import Field
+import pandas as pd
+from pydantic import PlainSerializer, PlainValidator, TypeAdapter
 from scipy.special import expit, logit
 
-from turnjudge.acoustics.catalogue import FEATURE_VERSION
 from turnjudge.arrays import Number, require
 from turnjudge.choices import BandName, FeatureSetName, RecipeName
-from turnjudge.evidence.calibration import Link
-from turnjudge.evidence.lexicon import Lexicon
-from turnjudge.evidence.ratings import Scale
-from turnjudge.evidence.supervision import call_means
-from turnjudge.evidence.terms import HEARD, SAID
-from turnjudge.evidence.voice import KernelVoice, LinearVoice
-from turnjudge.hmm.acts import PARTIES
-from turnjudge.model.fusion import Evidence, Fusion
-from turnjudge.model.observations import RELATIVE, Observations
-from turnjudge.turns.timing import EVENTS
+from turnjudge.evidence.acts import Acts
+from turnjudge.evidence.observations import Observations
+from turnjudge.evidence.registry import SOURCES
+from turnjudge.evidence.source import Source
+from turnjudge.evidence.voice import Voice
+from turnjudge.model.fusion import Evidence, Fusion, Link, call_means
+from turnjudge.schema.features import FEATURE_VERSION
+from turnjudge.schema.scale import Scale
 
-FORMAT_VERSION = 1
 _CLEAR = 0.2  # log odds that a source without weight must give, to judge a turn alone
 _NEAR_ZERO = 1e-6
 
 
-@dataclass(frozen=True)
-class Sources:
-    """The kinds of evidence that a model has, each with the logistic link of its score."""
+def _read_sources(stored: object) -> dict[str, Source]:
+    require(isinstance(stored, dict) and stored.keys() <= SOURCES.keys(), "has a kind of evidence that is not known")
+    return {
+        name: TypeAdapter(SOURCES[name].stored_as()).validate_python(own) for name, own in cast(dict, stored).items()
+    }
 
-    links: dict[str, Link]
-    voice: Annotated[KernelVoice | LinearVoice, Field(discriminator="kind")] | None = None
-    words: Lexicon | None = None
-    acts: Lexicon | None = None
 
-    def __post_init__(self) -> None:
-        present = {name for name in ("voice", "words", "acts") if getattr(self, name) is not None}
-        require(present and present == set(self.links), "needs a link for each kind of evidence")
-
-    def logits(self, seen: Observations) -> dict[str, np.ndarray]:
-        """Each source's log odds of dissatisfaction; NaN where a turn has no such evidence."""
-        scores = {}
-        if self.voice is not None:
-            features = self.voice.scaling.features
-            scores["voice"] = np.where(seen.heard(features), self.voice.scores(seen.columns(features)), np.nan)
-        if self.words is not None:
-            scores["words"] = self.words.scores(seen.words)
-        if self.acts is not None:
-            scores["acts"] = self.acts.scores(seen.acts)
-        return {name: self.links[name].logits(values) for name, values in scores.items()}
+def _write_sources(sources: dict[str, Source]) -> dict[str, object]:
+    return {name: TypeAdapter(type(source)).dump_python(source, mode="json") for name, source in sources.items()}
 
 
 @dataclass(frozen=True)
@@ -96,7 +78,7 @@ class Judgments:
 
     sources: dict[str, np.ndarray]  # each source's probability; NaN without such evidence
     gaps: dict[str, np.ndarray]  # for each source with weight, the turns that lack it in whole or in part
-    known: np.ndarray  # whether anything that the model judges by is known of the turn
+    has_evidence: np.ndarray
     own: np.ndarray  # the log odds that the turn's own evidence gives
     p: np.ndarray
     dissatisfied: np.ndarray
@@ -110,7 +92,8 @@ class Judgments:
 class Model:
     """All that `score` needs. `turnjudge.save_model` and `turnjudge.load_model` keep it as JSON."""
 
-    sources: Sources
+    sources: Annotated[dict[str, Any], PlainValidator(_read_sources), PlainSerializer(_write_sources)]  # `Source`s
+    links: dict[str, Link]  # from each one's score to its log odds
     fusion: Fusion
     threshold: Number  # a turn is judged dissatisfied above this probability
     call_threshold: Number  # and a call above this mean probability
@@ -127,13 +110,15 @@ class Model:
     feature_version: int = FEATURE_VERSION
 
     def __post_init__(self) -> None:
-        require(set(self.fusion.weights.sources) == set(self.sources.links), "needs a weight for each kind of evidence")
+        weights = self.fusion.weights.sources
+        require(
+            weights and weights.keys() == self.links.keys() == self.sources.keys(), "needs a link and weight a source"
+        )
 
     @property
     def features(self) -> list[str]:
         """The columns that the voice model reads."""
-        names = self.sources.voice.scaling.features if self.sources.voice else ()
-        return list(dict.fromkeys(name.removeprefix(RELATIVE) for name in names))
+        return [name for source in self.sources.values() if isinstance(source, Voice) for name in source.columns]
 
     @property
     def description(self) -> str:
@@ -147,35 +132,36 @@ class Model:
     @cached_property
     def vocabulary(self) -> tuple[str, ...]:
         """The acts and timing events that the model knows, as "party:act"."""
-        acts = self.sources.acts
-        parties = zip(PARTIES, (SAID, HEARD), strict=True)
-        own = [f"{party}:{act}" for party, field in parties for act in acts.values_in(field)] if acts else []
+        own = (symbol for source in self.sources.values() if isinstance(source, Acts) for symbol in source.symbols)
         return tuple(sorted({*own, *self.fusion.hmm.vocabulary}))
 
-    @property
-    def reads_timing(self) -> bool:
-        """Whether timing events stood in for acts in all its training calls."""
-        return all(name.partition(":")[2] in EVENTS for name in self.vocabulary)
+    def observe(self, turns: pd.DataFrame, causal: bool = False) -> Observations:
+        for source in self.sources.values():
+            turns = source.readable(turns, causal)
+        return Observations.of(turns, self.sources, self.vocabulary, causal)
 
-    def judge(self, seen: Observations) -> Judgments:
-        logits, prior, weights = self.sources.logits(seen), logit(self.dissatisfied_share), self.fusion.weights
+    def judge(self, observed: Observations) -> Judgments:
+        logits = {
+            name: self.links[name].logits(own.scores(observed.inputs[name])) for name, own in self.sources.items()
+        }
+        prior, weights = logit(self.dissatisfied_share), self.fusion.weights
         evidence = {name: values - prior for name, values in logits.items()}
-        known, gaps = self._coverage(evidence, seen)
-        partial = np.any([np.zeros_like(known), *gaps.values()], axis=0)
-        own = weights.own(evidence, seen.call, seen.causal)
+        judged, gaps = self._coverage(evidence, observed)
+        partial = np.any([np.zeros_like(judged), *gaps.values()], axis=0)
+        own = weights.own(evidence, observed.call, observed.causal)
         if partial.any():
-            own = np.where(partial, known * weights.of_the_rest(evidence, seen.call, seen.causal), own)
-        fused, slots = self.fusion.in_context(own, seen.sequences, seen.causal)
+            own = np.where(partial, judged * weights.of_the_rest(evidence, observed.call, observed.causal), own)
+        fused, slots = self.fusion.in_context(own, observed.sequences, observed.causal)
         # The link and the threshold were fitted to all sources together. Where one is missing, the rest must speak
         # for dissatisfaction by themselves.
         shift = min(logit(np.clip(self.threshold, _NEAR_ZERO, 1)) - prior, 0)
         p = expit(np.where(partial, fused + shift, self.fusion.link.logits(fused)))
-        means, rating = call_means(seen.call, known), self._turn_ratings(p, slots)
+        means, rating = call_means(observed.call, judged), self._turn_ratings(p, slots)
         call_p = means @ p
         return Judgments(
             {name: expit(values) for name, values in logits.items()},
             gaps,
-            known,
+            judged,
             prior + own,
             p,
             p > self.threshold,
@@ -185,22 +171,20 @@ class Model:
             self.call_ratings.of_calls(call_p) if self.call_ratings else means @ rating,
         )
 
-    def _coverage(self, evidence: Evidence, seen: Observations) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    def _coverage(self, evidence: Evidence, observed: Observations) -> tuple[np.ndarray, dict[str, np.ndarray]]:
         """Which turns can be judged, and the gaps of each source."""
-        weights, known, gaps = self.fusion.weights.sources, np.zeros(len(seen.call), bool), {}
+        weights, judged, gaps = self.fusion.weights.sources, np.zeros(len(observed.call), bool), {}
         for name, ratios in evidence.items():
-            is_timing, missing = name == "acts" and self.reads_timing, np.isnan(ratios)
+            source, missing = self.sources[name], np.isnan(ratios)
             if weights[name]:
-                gaps[name] = missing & ~(is_timing & seen.opens)
-                gaps[name] |= name != "voice" and getattr(self.sources, name).lacks(getattr(seen, name))
-            if not is_timing or sum(weights.values()) == weights[name]:  # else timing is only a hint beside the others
-                known |= ~missing if weights[name] else np.abs(ratios) > _CLEAR
-        return known, gaps
+                gaps[name] = source.gaps(observed.inputs[name], missing)
+            if not source.is_weak or sum(weights.values()) == weights[name]:
+                judged |= ~missing if weights[name] else np.abs(ratios) > _CLEAR
+        return judged, gaps
 
     def _turn_ratings(self, p: np.ndarray, slots: np.ndarray) -> np.ndarray:
         line, levels = self.turn_ratings or self.call_ratings, self.fusion.hmm.ratings
         if len(levels) and self.call_ratings:  # a common state has no rating, so there the turn's evidence speaks
-            return slots[:, : len(levels)] @ levels + slots[:, len(levels) :].sum(axis=1) * self.call_ratings.of_turns(
-                p
-            )
+            rated, common = np.hsplit(slots, [len(levels)])
+            return rated @ levels + common.sum(axis=1) * self.call_ratings.of_turns(p)
         return line.of_turns(p) if line else np.full(len(p), np.nan)

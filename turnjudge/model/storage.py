@@ -1,34 +1,48 @@
 """A model as versioned JSON."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from pydantic import TypeAdapter, ValidationError
+from pydantic_core import to_json
 
-from turnjudge.acoustics.catalogue import FEATURE_VERSION
 from turnjudge.errors import TurnjudgeError
+from turnjudge.evidence.registry import SOURCES
 from turnjudge.files import whole_file
 from turnjudge.limits import LARGEST_MODEL_BYTES
-from turnjudge.model.model import FORMAT_VERSION, Model
+from turnjudge.model.model import Model
+from turnjudge.schema.features import FEATURE_VERSION
 
+FORMAT_VERSION = 1
 STARTER = Path(__file__).with_name("starter.json")
 
 
 @dataclass(frozen=True)
-class _Header:
+class _File:
     format: Literal["turnjudge-model"]
     version: int
+    model: dict
 
 
-@dataclass(frozen=True)
-class _File(_Header):
-    model: Model
+# For each older format version, what turns its "model" into that of the next. Every released version must open.
+MIGRATIONS: dict[int, Callable[[dict], dict]] = {}
 
 
 def model_json(model: Model) -> bytes:
-    return TypeAdapter(_File).dump_json(_File("turnjudge-model", FORMAT_VERSION, model)) + b"\n"
+    stored = TypeAdapter(Model).dump_python(model, mode="json")
+    stored["sources"] = {"links": stored.pop("links"), **dict.fromkeys(SOURCES), **stored["sources"]}
+    return to_json({"format": "turnjudge-model", "version": FORMAT_VERSION, "model": stored}) + b"\n"
+
+
+def _model_of(file: _File) -> Model:
+    stored = file.model
+    for version in range(file.version, FORMAT_VERSION):
+        stored = MIGRATIONS[version](stored)
+    sources = {name: own for name, own in TypeAdapter(dict).validate_python(stored.get("sources")).items() if own}
+    return TypeAdapter(Model).validate_python(stored | {"links": sources.pop("links", None), "sources": sources})
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
@@ -47,14 +61,13 @@ def load_model(path: str | os.PathLike[str]) -> Model:
     if path.stat().st_size > LARGEST_MODEL_BYTES:
         raise TurnjudgeError(f"{path}: is larger than any model ({LARGEST_MODEL_BYTES >> 20} MB). Check the path.")
     try:
-        text = path.read_bytes()
-        version = TypeAdapter(_Header).validate_json(text).version
-        if version != FORMAT_VERSION:
+        file = TypeAdapter(_File).validate_json(path.read_bytes())
+        if file.version not in (*MIGRATIONS, FORMAT_VERSION):
             raise TurnjudgeError(
-                f"{path}: has format version {version}, and this release reads version {FORMAT_VERSION}. "
+                f"{path}: has format version {file.version}, and this release reads up to version {FORMAT_VERSION}. "
                 "Upgrade turnjudge, or train the model again."
             )
-        model = TypeAdapter(_File).validate_json(text).model
+        model = _model_of(file)
     except OSError as error:
         raise TurnjudgeError(f"{path}: cannot be read ({error.strerror}).") from None
     except ValidationError as error:

@@ -1,1 +1,1 @@
-"""The pages that open from disk: the report of scored calls, and that of an evaluation."""
+"""From judgments to the tables and pages that users read."""

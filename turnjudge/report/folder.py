@@ -1,48 +1,110 @@
-"""The files that a page loads.
+"""What `score` returns, and the folder that it writes."""
 
-Each is named after its content or its source, so a new run never changes a file that the old page uses.
-"""
-
-import hashlib
-import re
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
-from turnjudge.files import whole_file
-from turnjudge.recordings.suffixes import REPORT_FOLDER
+import pandas as pd
 
-_OURS = re.compile(r"(\.part-\d+-)?(turns-[0-9a-f]{24}\.js|audio-[0-9a-f]{24}\.flac)")
+from turnjudge.audio.suffixes import REPORT_FOLDER
+from turnjudge.choices import AnnotationKind
+from turnjudge.errors import TurnjudgeError, examples, log
+from turnjudge.files import HIDDEN, refuse_foreign, refuse_overwrite, whole_file
+from turnjudge.formats.tables.load import load_turns
+from turnjudge.formats.tables.write import for_writing, write_table
+from turnjudge.report.annotations import Annotations
+from turnjudge.report.page.writer import ReportWriter
+from turnjudge.report.privacy import WITHHELD, private_columns
+from turnjudge.report.tables import RESULTS
+from turnjudge.schema.columns import PROBLEMS_HEADER
 
-
-class PageFiles:
-    def __init__(self, beside: Path) -> None:
-        self.folder = beside / REPORT_FOLDER
-        self._there_before = self._listed()
-
-    def audio_path(self, fingerprint: str) -> Path:
-        return self.folder / f"audio-{_digest(fingerprint.encode())}.flac"
-
-    def keep_script(self, script: bytes) -> str:
-        """Store it, and return its name."""
-        path = self.folder / f"turns-{_digest(script)}.js"
-        if not path.is_file() or path.stat().st_size != len(script):
-            with whole_file(path) as scratch:
-                scratch.write_bytes(script)
-        return path.name
-
-    def keep_only(self, names: set[str]) -> None:
-        """Remove our other files, those of killed runs too. Whatever else lies in the folder stays."""
-        for name in self._listed() - names:
-            (self.folder / name).unlink(missing_ok=True)
-        with suppress(OSError):
-            self.folder.rmdir()
-
-    def undo(self) -> None:
-        self.keep_only(self._there_before)
-
-    def _listed(self) -> set[str]:
-        return {path.name for path in self.folder.glob("*") if _OURS.fullmatch(path.name)}
+_HEADERS = {
+    "turns.csv": rf'(?:[^"\n]|"[^"]*")*,{",".join(RESULTS)}(,url)?\n',
+    "calls.csv": r"call,predicted_call_rating,dissatisfied_share,turning_point,.*,interruptions,status\n",
+    "problems.csv": PROBLEMS_HEADER,
+}
 
 
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:24]
+@dataclass(frozen=True)
+class Scores:
+    """`calls` worst first, the `problems` of those that failed, and the scored `turns`."""
+
+    calls: pd.DataFrame
+    problems: pd.DataFrame
+    notes: list[str]  # sentences on what was left out or not known
+    _load_turns: Callable[[], pd.DataFrame]
+
+    @cached_property
+    def turns(self) -> pd.DataFrame:
+        """Read back on first use if the scores went to a folder, so that scoring an archive needs little memory."""
+        return self._load_turns()
+
+
+class Folder:
+    """The place of a run's tables, report and annotations. It is private if it has columns to `keep`, even none."""
+
+    def __init__(
+        self,
+        path: Path,
+        annotations: AnnotationKind | None,
+        keep: Sequence[str] | None,
+        report: Callable[[], ReportWriter],
+    ) -> None:
+        self.path, self._kind, self._keep, self._report = path, annotations, keep, report
+        self._annotations, self._turns = path / "annotations", path.absolute() / "turns.csv"
+        self.outputs = [path / name for name in (*_HEADERS, "report.html", REPORT_FOLDER)] + [self._annotations]
+
+    def check(self, inputs: list[object]) -> None:
+        """Refuse before any long work what `write` would have to refuse after it."""
+        refuse_overwrite(self.outputs[: len(_HEADERS) + 1], inputs)
+        refuse_overwrite(self._annotations.rglob("*.*") if self._kind else [], inputs)
+        for name, header in _HEADERS.items():
+            refuse_foreign(self.path / name, header)
+        self._report()
+        ours = {HIDDEN, *(path.name for path in self.outputs)}
+        if self._keep is not None and (others := sorted({path.name for path in self.path.glob("*")} - ours)):
+            log.warning("%s: also holds %s, which --private does not clear.", self.path, examples(others, 6))
+        if self._keep is not None and (corrected := Annotations(self._annotations, None).corrected):
+            raise TurnjudgeError(
+                f"{self._annotations}: has files that were changed by hand and may hold words: "
+                f"{examples(path.name for path in sorted(corrected))}. Move them out of the private folder."
+            )
+
+    def write(
+        self, parts: Iterable[pd.DataFrame], summary: Callable[[], tuple[pd.DataFrame, pd.DataFrame]]
+    ) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """`summary` gives the calls and the problems, after the last part. Nothing is replaced until all is whole."""
+        annotations = Annotations(self._annotations, self._kind)
+        with (
+            whole_file(self.path / "turns.csv") as turns_path,
+            whole_file(self.path / "calls.csv") as calls_path,
+            whole_file(self.path / "problems.csv") as problems_path,
+            self._report() as report,  # whose page is written first on the way out, as that may fail
+        ):
+            write_table(self._on_the_way(parts, report, annotations), turns_path)
+            calls, problems = summary()
+            write_table(calls, calls_path)
+            self.write_problems(problems, problems_path)
+            report.finish(calls, problems)
+        annotations.finish()
+        return calls, problems
+
+    def write_problems(self, problems: pd.DataFrame, path: Path | None = None) -> None:
+        shown = problems if self._keep is None else problems.assign(problem=WITHHELD)  # a message may quote speech
+        write_table(for_writing(shown, self.path), path or self.path / "problems.csv")
+
+    def read_turns(self) -> pd.DataFrame:
+        return load_turns(self._turns).reset_index(drop=True)
+
+    def _on_the_way(
+        self, parts: Iterable[pd.DataFrame], report: ReportWriter, annotations: Annotations
+    ) -> Iterator[pd.DataFrame]:
+        columns = None
+        for scored in parts:
+            report.add(scored)
+            annotations.add(scored)
+            rows = for_writing(scored, self.path)
+            if columns is None:
+                columns = rows.columns.drop([] if self._keep is None else private_columns(rows, self._keep))
+            yield rows.reindex(columns=columns)

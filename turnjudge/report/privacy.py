@@ -6,10 +6,10 @@ from pathlib import PurePath
 
 import pandas as pd
 
-from turnjudge.acoustics.catalogue import is_acoustic
 from turnjudge.errors import TurnjudgeError, examples
-from turnjudge.tables.columns import TURN_COLUMNS
-from turnjudge.tables.vocabulary import plain
+from turnjudge.schema.columns import TURN_COLUMNS
+from turnjudge.schema.features import is_acoustic
+from turnjudge.schema.parties import plain
 
 WITHHELD = "The reason is withheld from a private folder. `score` prints it."
 _WORDS = ["text", "word"]

@@ -1,1 +1,1 @@
-"""From recordings, tables and transcripts to the turns of each call."""
+"""Finding turns and speakers in audio, and what their times say."""

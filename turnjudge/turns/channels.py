@@ -6,9 +6,9 @@ from typing import TypeVar
 
 import numpy as np
 
+from turnjudge.audio.recording import Recording
 from turnjudge.errors import log
-from turnjudge.recordings.recording import Recording
-from turnjudge.turns.call import SIDES, Turn
+from turnjudge.schema.call import SIDES, Turn
 from turnjudge.turns.finding import Span
 from turnjudge.turns.levels import FRAMES_PER_SECOND, ceilings, frame_levels
 

@@ -1,15 +1,17 @@
 """Finding turns in audio: levels give each sound its edges, and a detector says which sounds are speech."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
-from turnjudge.recordings.track import Track
+from turnjudge.audio.track import Track
 from turnjudge.turns.levels import FRAMES_PER_SECOND, ceilings, frame_levels
 from turnjudge.turns.sounds import Sound, find_sounds
-from turnjudge.turns.voice_activity import first_speech
+from turnjudge.turns.voice_activity import first_speech, voice_detector
 
 Span = tuple[float, float]
+_Listener = Callable[..., float | None]  # `first_speech` in one track
 
 # In seconds:
 BREATH = 0.4  # a pause that never ends a turn
@@ -18,8 +20,7 @@ LONGEST_FOUND_TURN = 60.0  # a monologue is split at its next pause after this l
 _DETECTOR_LAG = 0.5  # speech may have begun this long before the detector says so
 _SPEECH_MARGIN = 0.04
 _TURN_MARGIN = 0.05  # beyond that of its speech
-_FAINT_SPEECH = 0.2  # the least that the detector must hear in a faint sound
-_SHORTEST_WORD, _SHORTEST_SCREAM = 0.2, 0.4
+_SHORTEST_WORD = 0.2
 
 # In dB:
 _FAINT = 22.0  # below the channel's usual speech: more often a breath than a word
@@ -46,7 +47,11 @@ def find_speech(tracks: Sequence[Track]) -> list[list[Span]]:
     if not len(levels[0]):
         return [[] for _ in tracks]
     sides = zip(levels, ceilings(levels), tracks, strict=True)
-    return [_speech_among(find_sounds(own, ceiling), track) for own, ceiling, track in sides]
+    with voice_detector() as detector:
+        return [
+            _speech_among(find_sounds(own, ceiling), track, partial(first_speech, detector, track))
+            for own, ceiling, track in sides
+        ]
 
 
 def join_pauses(own: Sequence[Span], other: Sequence[Span]) -> list[Span]:
@@ -64,7 +69,7 @@ def join_pauses(own: Sequence[Span], other: Sequence[Span]) -> list[Span]:
     return turns
 
 
-def _speech_among(sounds: Sequence[Sound], track: Track) -> list[Span]:
+def _speech_among(sounds: Sequence[Sound], track: Track, listen: _Listener) -> list[Span]:
     """Loud sounds are judged first, so that the channel's usual level is that of speech and never a tone's."""
     peaks: list[float] = []
     spans = []
@@ -72,24 +77,23 @@ def _speech_among(sounds: Sequence[Sound], track: Track) -> list[Span]:
         depth = peaks[len(peaks) // 2] - sound.peak if peaks else 0.0
         if depth > _DISTANT:
             break
-        if (onset := _onset(sound, track, faint=depth > _FAINT)) is not None:
+        if (onset := _onset(sound, listen, faint=depth > _FAINT)) is not None:
             peaks.append(sound.peak)
             start, end = (frame / FRAMES_PER_SECOND for frame in sound.edges)
             spans.append(_widened((max(start, onset - _DETECTOR_LAG), end), _SPEECH_MARGIN, track))
     return sorted(spans)
 
 
-def _onset(sound: Sound, track: Track, *, faint: bool) -> float | None:
+def _onset(sound: Sound, listen: _Listener, *, faint: bool) -> float | None:
     """When speech is first heard in a sound, if it is."""
     start, end = (frame / FRAMES_PER_SECOND for frame in sound.strong)
     if faint or sound.contrast < _CLEAR:
-        return first_speech(track, start, end, max(_DOUBTFUL_SHARE * (end - start), _FAINT_SPEECH if faint else 0))
-    onset = first_speech(track, start, end)
+        return listen(start, end, _DOUBTFUL_SHARE * (end - start))
+    onset = listen(start, end)
     if onset is not None or end - start < _SHORTEST_WORD:
         return onset
     # The detector does not know screams, the very turns that matter most, or high voices, until they are played lower.
-    hearings = _SLOWED if end - start >= _SHORTEST_SCREAM else _SLOWED[:1]
-    return start if any(first_speech(track, start, end, slowed=times) is not None for times in hearings) else None
+    return start if any(listen(start, end, slowed=times) is not None for times in _SLOWED) else None
 
 
 def _widened(span: Span, margin: float, track: Track) -> Span:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from turnjudge.recordings.track import Track
+from turnjudge.audio.track import Track
 
 FRAMES_PER_SECOND = 100
 SILENT = -120.0  # dB of full scale; the level given to digital silence
@@ -14,9 +14,8 @@ _ABOVE_FLOOR = 6.0
 _FLOOR_FRAMES = 2000  # line noise is estimated afresh every 20 s
 _FLOOR_SHARE = 0.08
 _LONGEST_ECHO_DELAY = 60  # frames
-_ECHO_SPREAD = (10, 3)  # frames after and before a sound in which its echo may be heard
+_ECHO_SPREAD = 10  # frames after a sound in which its echo may be heard
 _ABOVE_ECHO = 7.0
-_FEWEST_ECHO_FRAMES = 20
 _CLEAR_ECHO, _LAGS_COMPARED = 8.0, 500  # standard deviations above the agreement at this many other lags
 
 
@@ -85,14 +84,14 @@ def echo_ceiling(levels: np.ndarray, other: np.ndarray, other_noise: np.ndarray)
     while the other side speaks. On a line without echo that loss is so large that the ceiling stays near the noise.
     """
     speaking = other > other_noise + _ABOVE_FLOOR
-    if speaking.sum() < _FEWEST_ECHO_FRAMES:
+    if len(levels) < 2:
         return np.full_like(levels, SILENT)
     source = np.pad(np.where(speaking, other, SILENT), (_LONGEST_ECHO_DELAY, 0), constant_values=SILENT)
     agreement = np.correlate(np.pad(_steps(levels), (0, _LONGEST_ECHO_DELAY)), _steps(other), "valid")
     source = source[_LONGEST_ECHO_DELAY - agreement.argmax() :][: len(levels)]
     weaker = source > levels
-    if weaker.sum() < _FEWEST_ECHO_FRAMES:
+    if not weaker.any():
         return np.full_like(levels, SILENT)
     loud = weaker & (source >= quantile(source[weaker], 0.5))
     loss = quantile((source - levels)[loud], 0.5)
-    return running_peak(source, *_ECHO_SPREAD) - max(loss - _ABOVE_ECHO, 0)
+    return running_peak(source, _ECHO_SPREAD, 0) - max(loss - _ABOVE_ECHO, 0)

@@ -15,7 +15,6 @@ from turnjudge.turns.levels import SILENT, quantile, running_peak
 _SUSTAINED = 5  # levels are medians over this many, which removes clicks
 _NEARBY = 40
 _DIP = 25  # a shorter dip does not end a sound
-_FEWEST_STRONG = 4
 _LONGEST_SOUND = 300  # a longer one is divided, and each part is judged by itself
 _PHRASE = 150  # speech does not go on this long without a deep dip; music does
 _CONSONANT = 12  # how far a sound may reach beyond its strong frames
@@ -46,7 +45,7 @@ def find_sounds(levels: np.ndarray, ceiling: np.ndarray) -> list[Sound]:
     strong = np.flatnonzero(sustained > least)
     sounds = []
     for run in np.split(strong, np.flatnonzero(np.diff(strong) > _DIP) + 1):
-        if len(run) < _FEWEST_STRONG:
+        if not len(run):
             continue
         for part in np.array_split(run, (run[-1] - run[0]) // _LONGEST_SOUND + 1):
             first, last = int(part[0]), int(part[-1]) + 1

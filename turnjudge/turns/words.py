@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import accumulate
 
 from turnjudge.errors import examples, log
-from turnjudge.transcripts.cue import Cue, joined
-from turnjudge.turns.call import Turn
+from turnjudge.schema.call import Turn
+from turnjudge.schema.cue import Cue, joined
 
 REACH = 0.5  # seconds; recognisers' times are this far off
 

@@ -58,7 +58,7 @@ def find_candidates(
     lags = correlations.shape[1]
     mirrored = np.empty(REFINING_DEPTH + lags, np.float32)  # lag 0 stands at REFINING_DEPTH
     polynomial = np.empty(LANES, np.float32)
-    maxima, merits = np.empty(longest_lag, np.intp), np.empty(longest_lag, np.float64)
+    maxima, figures = np.empty(longest_lag, np.intp), np.empty(longest_lag, np.float64)
     for frame in range(len(peaks)):
         counts[frame] = 0
         if not peaks[frame] > faintest:
@@ -83,8 +83,8 @@ def find_candidates(
                 place = _vertex(mirrored, maxima[index])
                 _fit(mirrored, int(place), table, first_rows[RANKING_DEPTH], RANKING_DEPTH, polynomial)
                 height = _reflected(_evaluate(polynomial, place - int(place) - 0.5)[0])
-                merits[index] = height - OCTAVE_COST * math.log2(PITCH_FLOOR * place / rate)
-            found = _keep_best(maxima, merits, found)
+                figures[index] = height - OCTAVE_COST * math.log2(PITCH_FLOOR * place / rate)
+            found = _keep_best(maxima, figures, found)
 
         for index in range(found):
             # A maximum above the ceiling takes up a place, but counts as unvoiced.
@@ -96,14 +96,14 @@ def find_candidates(
 
 
 @inner_kernel
-def _keep_best(maxima: np.ndarray, merits: np.ndarray, found: int) -> int:
+def _keep_best(maxima: np.ndarray, figures: np.ndarray, found: int) -> int:
     for index in range(MOST_CANDIDATES, found):
         weakest = 0
         for other in range(1, MOST_CANDIDATES):
-            if merits[other] < merits[weakest]:
+            if figures[other] < figures[weakest]:
                 weakest = other
-        if merits[index] > merits[weakest]:
-            maxima[weakest], merits[weakest] = maxima[index], merits[index]
+        if figures[index] > figures[weakest]:
+            maxima[weakest], figures[weakest] = maxima[index], figures[index]
     return MOST_CANDIDATES
 
 

@@ -6,12 +6,13 @@ from functools import cache
 import numpy as np
 
 from turnjudge.acoustics.bands import Band
-from turnjudge.acoustics.contours import FORMANT_SLOTS, FORMANT_WINDOW, Contour
+from turnjudge.acoustics.contours import FORMANT_WINDOW, Contour
 from turnjudge.acoustics.fast.frames import frame_count, place_frames
 from turnjudge.acoustics.fast.prediction import predictors
 from turnjudge.acoustics.fast.resampling import downsample
 from turnjudge.acoustics.fast.roots import polynomial_roots
 from turnjudge.compiled import kernel
+from turnjudge.schema.features import FORMANT_SLOTS
 
 STEP = FORMANT_WINDOW / 8
 EMPHASIS_FROM = 50.0  # Hz

@@ -87,8 +87,8 @@ def _best_path(peaks: np.ndarray, counts: np.ndarray, hertz: np.ndarray, strengt
                     cost = OCTAVE_JUMP_COST * abs(octave - octaves[before, earlier]) if state else VOICING_CHANGE_COST
                     if scores[before, earlier] - cost > best:
                         best, source = scores[before, earlier] - cost, earlier
-            merit = strengths[frame, state - 1] + OCTAVE_COST * octave if state else unvoiced
-            scores[now, state], octaves[now, state], came_from[frame, state] = best + merit, octave, source
+            fitness = strengths[frame, state - 1] + OCTAVE_COST * octave if state else unvoiced
+            scores[now, state], octaves[now, state], came_from[frame, state] = best + fitness, octave, source
 
     state, last = 0, (frames - 1) & 1
     for other in range(1, counts[frames - 1] + 1):

@@ -6,10 +6,11 @@ from functools import cache
 import numpy as np
 
 from turnjudge.acoustics.bands import Band
-from turnjudge.acoustics.contours import MEL_BANDS, MFCC_COUNT, Contour
+from turnjudge.acoustics.contours import MEL_BANDS, Contour
 from turnjudge.acoustics.fast.fourier import plan, real_transform
 from turnjudge.acoustics.fast.lanes import LANES, gather, larger, load, singles, store
 from turnjudge.compiled import kernel
+from turnjudge.schema.features import MFCC_COUNT
 
 POWER_FLOOR = 1e-10
 DYNAMIC_RANGE_DB = 80.0

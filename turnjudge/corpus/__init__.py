@@ -1,0 +1,1 @@
+"""Which calls there are, who the customer is in each, and their ratings."""

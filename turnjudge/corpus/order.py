@@ -1,0 +1,59 @@
+"""Putting a turn table's rows into calls, and each call's rows into the order in which they were said."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from turnjudge.errors import examples, log
+from turnjudge.formats.ids import without_extension
+from turnjudge.schema.columns import TURN_COLUMNS, is_feature
+from turnjudge.turns.timing import timeline
+
+
+def in_calls(turns: pd.DataFrame, folder: Path | None = None) -> pd.DataFrame:
+    """The table with each call's rows together. Without ids, each file below `folder`, or else each row, is a call."""
+    if "call" not in turns:
+        if "file" in turns and turns["file"].notna().all():
+            files = turns["file"].unique().tolist()
+            top = Path(os.path.commonpath([*map(os.path.dirname, files)]))
+            top = base if top.is_relative_to(base := (folder or Path()).absolute()) else top
+            paths = (Path(file).relative_to(top).as_posix() for file in files)
+            ids = turns["file"].map(dict(zip(files, map(without_extension, paths), strict=True)))
+        else:
+            ids = turns.index.astype("str")
+        turns = turns.assign(call=ids)
+    calls = pd.factorize(turns["call"])[0]
+    if (np.diff(calls) < 0).any():  # only then is a large table copied
+        turns = turns.iloc[np.argsort(calls, kind="stable")]
+    return turns.reset_index(drop=True)
+
+
+def without_repeats(turns: pd.DataFrame, source: str) -> pd.DataFrame:
+    """A timed row that stands twice, as where two exports overlap, is one turn."""
+    if "start" not in turns or not {"call", "file"} & set(turns.columns):
+        return turns
+    alike = turns.filter(["call", "file", "start", "end", "role"]).duplicated(keep=False) & turns["start"].notna()
+    ours = [name for name in turns if name in TURN_COLUMNS or is_feature(name)]
+    if alike.any() and len(rows := turns.index[alike][turns.loc[alike, ours].duplicated()]):
+        log.warning("%s: %d rows repeat an earlier one, and are left out: %s.", source, len(rows), examples(rows))
+        turns = turns.drop(index=rows)
+    keys = turns.filter(["call", "file", "start", "role", "speaker", "channel"])
+    if len(rows := turns.index[keys.duplicated() & turns["start"].notna()]) and "end" in turns:
+        message = "%s: %d rows start with another turn of their party, as interim results do, yet count as turns: %s."
+        log.warning(message, source, len(rows), examples(rows))
+    return turns
+
+
+def in_time_order(turns: pd.DataFrame) -> pd.DataFrame:
+    """Each call's rows by their start, where its files share a clock. A row without one stays before the next."""
+    times = timeline(turns)
+    calls = pd.factorize(turns["call"])[0]
+    starts = times["start"].where(times["one_clock"])
+    if starts.isna().all():
+        return turns
+    timed = times["end"].where(starts.notna()).fillna(-np.inf)
+    is_customer = (turns["role"] == "customer") & np.isfinite(timed)
+    order = pd.Index(np.lexsort((is_customer, timed, starts.groupby(calls).bfill().fillna(np.inf), calls)))
+    return turns if order.is_monotonic_increasing else turns.iloc[order].reset_index(drop=True)

@@ -1,0 +1,1 @@
+"""The experiment of Higashinaka et al. (2010)."""

@@ -1,0 +1,1 @@
+"""Turn judgments on held-out speakers."""

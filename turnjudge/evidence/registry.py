@@ -1,0 +1,9 @@
+"""The sources of evidence, each a subclass of `Source`, by the names under which models store them."""
+
+from typing import Any
+
+from turnjudge.evidence.acts import Acts
+from turnjudge.evidence.voice import Voice
+from turnjudge.evidence.words import Words
+
+SOURCES: dict[str, Any] = {"voice": Voice, "words": Words, "acts": Acts}

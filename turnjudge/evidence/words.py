@@ -1,0 +1,68 @@
+"""The words source: words and word pairs in any script, of the customer's turn and of the agent's before it."""
+
+import re
+import unicodedata
+from functools import cache
+from itertools import pairwise
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+
+from turnjudge.evidence.exchanges import Exchanges
+from turnjudge.evidence.learning import Learner
+from turnjudge.evidence.lexicon import Lexicon
+from turnjudge.evidence.terms import HEARD, SAID, Terms
+from turnjudge.schema.cue import UNSPACED
+
+_MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0dff"  # vowel signs and the like, which \w leaves out
+_TOKEN = re.compile(rf"[{UNSPACED}]|(?:[^\W{UNSPACED}]|[{_MARKS}])+|[?!]")  # without spaces, a token is a character
+_DIGITS = re.compile(r"\d+")  # all numbers are one token, which also keeps account numbers out of a model
+_LEAST_KNOWN = 1 / 3  # of a call's words. Below that it is in another language, and those that match do so by chance.
+
+
+class Words(Lexicon):
+    title, needs = "the words", "`text`"
+    wording: ClassVar = {SAID: "the customer said “{}”", HEARD: "the agent had just said “{}”"}
+
+    @classmethod
+    def observe(cls, exchanges: Exchanges) -> Terms:
+        if "text" not in exchanges.turns:
+            return Terms.of([()] * len(exchanges.rows))
+        return word_terms(*exchanges.pairs(exchanges.turns["text"].fillna("").tolist(), None, ""))
+
+    @classmethod
+    def learner(cls, inputs: Terms, call: np.ndarray, caller: np.ndarray) -> Learner | None:
+        return super().learner(inputs, caller, caller)  # a word that one caller repeats may be their name
+
+    def is_in(self, turns: pd.DataFrame) -> bool:
+        return "text" in turns
+
+    def readable(self, turns: pd.DataFrame, causal: bool) -> pd.DataFrame:
+        """Without the text of calls in which it knows too few words."""
+        if "text" not in turns:
+            return turns
+        vocabulary = {*self.values_in(SAID), *self.values_in(HEARD)}
+
+        @cache
+        def surplus(text: str) -> float:
+            words = [token for token in tokens_of(text) if token not in ("0", "?", "!")]
+            return sum(word in vocabulary for word in words) - _LEAST_KNOWN * len(words)
+
+        own = turns["text"].where(turns["role"] == "customer").fillna("").map(surplus).astype(float)
+        foreign = own.groupby(turns["call"], sort=False).transform("cumsum" if causal else "sum") < 0
+        return turns.assign(text=turns["text"].mask(foreign))
+
+
+def tokens_of(text: str) -> list[str]:
+    return _TOKEN.findall(_DIGITS.sub("0", unicodedata.normalize("NFKC", text).casefold()))
+
+
+def word_terms(said: list[str], heard: list[str | None]) -> Terms:
+    """Words and word pairs of each customer turn, and of the agent's turn just before it (None if there is none)."""
+
+    def grams(field: str, text: str | None) -> list[str]:
+        tokens = [] if text is None else tokens_of(text) or [""]
+        return [f"{field}:{gram}" for gram in (*tokens, *map(" ".join, pairwise(tokens)))]
+
+    return Terms.of(grams(SAID, own) + grams(HEARD, before) for own, before in zip(said, heard, strict=True))

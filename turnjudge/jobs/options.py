@@ -1,0 +1,167 @@
+"""The options of the public functions and of their commands, each declared once. Nothing heavy is imported."""
+
+import inspect
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict, TypeVar, cast, get_args, get_origin
+
+from turnjudge import choices
+from turnjudge.errors import TurnjudgeError
+from turnjudge.limits import REPORT_AUDIO_MB
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from turnjudge.corpus.ratings import Sheets
+    from turnjudge.formats.options import Answers, ColumnMap
+    from turnjudge.formats.tables.typed import Table
+
+F = TypeVar("F", bound=Callable[..., object])
+Place = str | os.PathLike[str]
+DEFAULT_TABLE, DEFAULT_MODEL = "features/turns.csv", "model.json"
+
+
+@dataclass(frozen=True)
+class Option:
+    help: str
+    default: object = None
+    cli: Any = None  # its type on the command line, if that is another
+    metavar: str | None = None
+    flag: str = ""  # if that is not its name
+    least: int | None = None
+    parse: Callable[[Any], object] | None = None  # from what the command line gives
+
+
+def _pairs(texts: list[str]) -> dict[str, str]:
+    if wrong := [text for text in texts if "=" not in text]:
+        raise TurnjudgeError(f"--column {wrong[0]}: is not NAME=HEADER, such as call_rating=Q3.")
+    return dict(text.split("=", 1) for text in texts)
+
+
+class Reading(TypedDict, total=False):
+    ratings: Annotated[
+        "Sheets | None", Option("A sheet with a row a call. Repeat it, or give a folder.", cli=list[Path])
+    ]
+    columns: Annotated[
+        "ColumnMap",
+        Option("Read your column HEADER as NAME.", None, list[str], "NAME=HEADER", "--column", parse=_pairs),
+    ]
+    answers: Annotated[
+        "Answers", Option("Worded ratings, unless they are common English ones.", None, str, "WORST,BEST")
+    ]
+    encoding: Annotated[str | None, Option("Of text that is not Unicode, such as gbk or cp1253.", metavar="NAME")]
+
+
+class Workers(TypedDict, total=False):
+    jobs: Annotated[int | None, Option("Worker processes. Default: all usable cores.", least=1)]
+
+
+class Audio(Reading, Workers, total=False):
+    turns: Annotated[
+        "Table | None", Option("A turn table or transcript. Default: the folder's, else found turns.", cli=Path)
+    ]
+    customer: Annotated[str | None, Option("left, right, only, first, second, in, out, or a name.", metavar="WHO")]
+    engine: Annotated[choices.EngineName, Option("What computes the contours.", choices.DEFAULT_ENGINE)]
+    scheduler: Annotated[str | None, Option("Measure on this Dask cluster: tcp://host:8786.", metavar="ADDRESS")]
+
+
+class Measuring(Audio, total=False):
+    band: Annotated[choices.BandChoice, Option("auto is wide only if all the audio is.", "auto")]
+    encoder: Annotated[str | None, Option("For --features neural: a Whisper model's name or folder.", metavar="NAME")]
+
+
+class RatingScale(TypedDict, total=False):
+    scale: Annotated[tuple[float, float] | None, Option("The ratings' scale, if not 1 to 5.", metavar="LOW HIGH")]
+    cut: Annotated[float | None, Option("This rating or less is dissatisfied. Default: the scale's middle.")]
+
+
+class Learning(RatingScale, total=False):
+    learn_from: Annotated[choices.LearnFrom, Option("Turn labels, call ratings, or all there is.", "both")]
+    topology: Annotated[choices.Topology, Option("The rating HMM's shape.", "anchored")]
+    turn_scale: Annotated[tuple[float, float] | None, Option("The turn ratings', if another.", metavar="LOW HIGH")]
+    turn_cut: Annotated[float | None, Option("The turn ratings' cut, if it is another.")]
+    dissatisfied_share: Annotated[float | None, Option("Of turns, without labels. Default: estimated from ratings.")]
+
+
+class ExtractOptions(Measuring, total=False):
+    features: Annotated[choices.FeatureSetName, Option("Which features to measure.", "paper")]
+
+
+class TrainOptions(Measuring, Learning, total=False):
+    features: Annotated[choices.FeatureSetName, Option("Which features to learn from.", "extended")]
+    corrections: Annotated["Table | None", Option("Marks that were downloaded from the report.", cli=Path)]
+    recipe: Annotated[choices.RecipeName, Option("paper is Engelbrecht's classifier alone.", "combined")]
+
+
+class ScoreOptions(Audio, total=False):
+    causal: Annotated[bool, Option("Judge each turn only by what came before it.", False)]
+    annotations: Annotated[choices.AnnotationKind | None, Option("Also write files that open beside the audio.")]
+    private: Annotated[bool, Option("Leave out audio, words, callers' ids and your own columns.", False)]
+    keep: Annotated["str | Sequence[str]", Option("With --private: columns that stay.", (), list[str], parse=",".join)]
+    forget_missing: Annotated[bool, Option("Drop the results of recordings that are gone.", False)]
+    audio_mb: Annotated[float, Option("Megabytes of the worst calls' audio in the report.", REPORT_AUDIO_MB, least=0)]
+
+
+class Evaluating(Reading, Workers, total=False):
+    predictions: Annotated[Place | None, Option("Write the held-out predictions to this table.", cli=Path)]
+
+
+class LosoOptions(Evaluating, Learning, total=False):
+    folds: Annotated[int | None, Option("Use this many grouped folds, not one for each speaker.")]
+    report: Annotated[Place | None, Option("Also write the results as a web page, with charts.", cli=Path)]
+
+
+class RankOptions(Reading, RatingScale, total=False):
+    pass
+
+
+class HMMOptions(Evaluating, RatingScale, total=False):
+    rating: Annotated[
+        "str | Sequence[str]", Option("Turn ratings to predict; repeatable.", "rating", list[str], "COLUMN")
+    ]
+    call_rating: Annotated["str | Sequence[str]", Option("One for each --rating.", "call_rating", list[str], "COLUMN")]
+    models: Annotated[
+        "str | Sequence[str]",
+        Option(
+            f"Run only these: {', '.join(choices.RATING_MODELS)}.", choices.RATING_MODELS, list[str], "NAME", "--model"
+        ),
+    ]
+    folds: Annotated[int, Option("Folds over the dialogues that have turn ratings.", 10)]
+    seed: Annotated[int, Option("Of the folds, the random starts and the random baseline.", 0)]
+
+
+def declared(options: type) -> dict[str, tuple[Any, Option]]:
+    return {name: get_args(annotation) for name, annotation in options.__annotations__.items()}
+
+
+def with_keywords(function: Callable[..., object], keywords: dict[str, Any]) -> inspect.Signature:
+    """The function's signature with these types and defaults in place of its `**options`."""
+    signature, kind = inspect.signature(function), inspect.Parameter.KEYWORD_ONLY
+    added = [inspect.Parameter(name, kind, annotation=own[0], default=own[1]) for name, own in keywords.items()]
+    return signature.replace(parameters=[*list(signature.parameters.values())[:-1], *added])
+
+
+def takes(options: type) -> Callable[[F], F]:
+    """For a public function: its `**options` are checked, and it gets every one, given or not."""
+
+    def decorate(function: F) -> F:
+        signature = with_keywords(
+            function, {name: (kind, own.default) for name, (kind, own) in declared(options).items()}
+        )
+
+        @wraps(function)
+        def checked(*arguments: object, **keywords: object) -> object:
+            (bound := signature.bind(*arguments, **keywords)).apply_defaults()
+            for name, (kind, _) in declared(options).items():
+                named = [own for one in (kind, *get_args(kind)) if get_origin(one) is Literal for own in get_args(one)]
+                if named and (value := bound.arguments[name]) not in (*named, None):
+                    raise TurnjudgeError(f"{name} is {value!r}. It must be one of {', '.join(named)}.")
+            return function(**bound.arguments)
+
+        cast(Any, checked).__signature__ = signature
+        return cast(F, checked)
+
+    return decorate

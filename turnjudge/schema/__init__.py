@@ -1,0 +1,1 @@
+"""The values that every stage shares: turns, cues, columns, statuses and scales."""

@@ -1,0 +1,40 @@
+"""The columns that have a meaning, and the values they may hold."""
+
+import pandas as pd
+
+from turnjudge.schema.features import is_acoustic
+
+CHANNELS = {"left": "left", "l": "left", "a": "left", "right": "right", "r": "right", "b": "right"}
+LABELS = {
+    **dict.fromkeys(("satisfied", "sat"), "satisfied"),
+    **dict.fromkeys(("dissatisfied", "unsatisfied", "not_satisfied", "dsat"), "dissatisfied"),
+}
+PATH_COLUMNS = ("file", "customer_file", "agent_file")
+TEXT_COLUMNS = ("call", "speaker", "act", "text", "word", "customer", "band", "encoder", "status", "judgment")
+TIME_COLUMNS = ("start", "end", "duration", "file_offset", "agent_offset")
+RATING_TOP = "call_rating_top"  # of the call ratings' scale, where their sheet states one that is not 5
+RATING_COLUMNS = ("rating", "call_rating")
+NUMBER_COLUMNS = (*TIME_COLUMNS, *RATING_COLUMNS, RATING_TOP, "p_voice", "p_dissatisfied", "predicted_rating")
+TURN_COLUMNS = frozenset({"file", "channel", "role", "label", *TEXT_COLUMNS, *NUMBER_COLUMNS}) - {"agent_offset"}
+SHEET_COLUMNS = frozenset({"call", "call_rating", "speaker", "customer", "customer_file", "agent_file", "agent_offset"})
+PROBLEM_COLUMNS = ["call", "file", "problem"]
+PROBLEMS_HEADER = rf"{','.join(PROBLEM_COLUMNS)}(,url)?\n"
+
+
+def is_feature(column: str) -> bool:
+    """True for acoustic features and the user's own `x_*` columns."""
+    return column.startswith("x_") or is_acoustic(column)
+
+
+def feature_columns(turns: pd.DataFrame) -> list[str]:
+    return [column for column in turns.columns if is_feature(column)]
+
+
+def recorded(turns: pd.DataFrame, column: str) -> str | None:
+    """What a table records of its `band` or `encoder`."""
+    return next(iter(turns[column].dropna()), None) if column in turns else None
+
+
+def band_of(turns: pd.DataFrame) -> str:
+    """The band that a table records. In one made by another program, only the wide band has a fifth formant."""
+    return recorded(turns, "band") or ("wide" if "f5_mean" in turns and turns["f5_mean"].notna().any() else "telephone")

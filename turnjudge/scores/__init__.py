@@ -1,1 +1,0 @@
-"""From judgments to the tables that users read."""

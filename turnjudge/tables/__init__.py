@@ -1,1 +1,0 @@
-"""Reading, checking and writing turn tables and rating sheets."""

@@ -1,0 +1,1 @@
+"""Fitting a model: supervision, calibration and tuning."""

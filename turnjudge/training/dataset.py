@@ -1,0 +1,219 @@
+"""What a turn table has to teach: its observations, labels, ratings and groups, checked for learning."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from turnjudge.choices import LearnFrom, RecipeName, Topology
+from turnjudge.errors import TurnjudgeError
+from turnjudge.evidence.observations import Observations
+from turnjudge.schema.columns import RATING_TOP
+from turnjudge.schema.scale import Scale, is_usual, scale_of, unknown_scale
+from turnjudge.training.copies import copied_calls
+from turnjudge.training.supervision import Supervision
+
+CORRECTION = "correction"  # the column that holds an analyst's marks, as labels
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to learn: the options of `train` and `loso_eval`."""
+
+    name: RecipeName = "combined"
+    learn_from: LearnFrom = "both"
+    topology: Topology = "anchored"
+    scale: tuple[float, float] | None = None
+    cut: float | None = None
+    turn_scale: tuple[float, float] | None = None
+    turn_cut: float | None = None
+    dissatisfied_share: float | None = None
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> "Recipe":
+        return cls(
+            options.get("recipe", "combined"),
+            **{own.name: options[own.name] for own in fields(cls) if own.name in options},
+        )
+
+    def __post_init__(self) -> None:
+        if self.dissatisfied_share is not None and not 0 < self.dissatisfied_share < 1:
+            raise TurnjudgeError(f"--dissatisfied-share {self.dissatisfied_share:g} is not between 0 and 1. Try 0.1.")
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """It has all that learning and evaluation need, so that a large table can be let go."""
+
+    observed: Observations
+    turn_keys: pd.DataFrame  # of the customer turns: call, and any of file, start and end
+    truth: Supervision  # everything in the table: for scoring
+    supervision: Supervision  # what the recipe may learn from
+    groups: pd.Index
+    grouped_by: str
+    scale: Scale | None
+    turn_scale: Scale | None
+    recipe: Recipe
+
+    def share(self, supervision: Supervision) -> float:
+        """The share of dissatisfied turns: counted in the labels, given, or estimated from the call ratings."""
+        if not supervision.by_labels and self.recipe.dissatisfied_share is not None:
+            return self.recipe.dissatisfied_share
+        labels = supervision.label[supervision.sampled]
+        if not supervision.by_labels and self.scale:
+            labels = self.scale.shares(supervision.call_rating[~np.isnan(supervision.call_rating)])
+        return float((labels.sum() + 0.5) / (len(labels) + 1))
+
+    def describe(self) -> list[str]:
+        """The scales, cuts and class shares, for the user to check."""
+        scales = (("Call ratings", self.scale), ("Turn ratings", self.turn_scale))
+        supervision, share = self.supervision, self.share(self.supervision)
+        given = "as given" if self.recipe.dissatisfied_share is not None else "estimated from the call ratings"
+        how = "labelled" if supervision.by_labels else given
+        return [
+            f"Learning from {self.material()}.",
+            *(f"{name}: {scale}." for name, scale in scales if scale),
+            f"Turns: {share:.0%} dissatisfied, {1 - share:.0%} satisfied ({how}).",
+        ]
+
+    def material(self) -> str:
+        supervision = self.supervision
+        counts = (
+            (supervision.sampled.sum(), "labelled turns"),
+            (len(supervision.rated_calls[1]), "rated calls"),
+            (supervision.picked.sum(), "corrections"),
+        )
+        return " and ".join(f"{count:,} {name}" for count, name in counts if count)
+
+
+def dataset_of(turns: pd.DataFrame, recipe: Recipe, source: str) -> Dataset:
+    """`turns` has each call's rows together; `source` names it in messages."""
+    try:
+        return _dataset(turns, recipe)
+    except TurnjudgeError as error:
+        raise TurnjudgeError(f"{source}: {error}") from None
+
+
+def _dataset(turns: pd.DataFrame, recipe: Recipe) -> Dataset:
+    observed = Observations.of(turns)
+    if not len(observed.rows):
+        raise TurnjudgeError("has no customer turns. Check the `role` column.")
+    label, rating, correction = (
+        _at_customer_turns(turns, column)[observed.rows] for column in ("label", "rating", CORRECTION)
+    )
+    call_rating = _call_ratings(turns)[observed.rows]
+    unlabelled = np.isnan(label) & ~np.isnan(rating)
+    if RATING_TOP in turns and turns[RATING_TOP].count() and recipe.scale is None and is_usual(call_rating):
+        top = f"{turns[RATING_TOP].max():g}"
+        raise TurnjudgeError(f"its ratings state a scale that ends at {top}, not at 5. Give it: --scale LOW {top}.")
+    scale, turn_scale = _scales(call_rating, rating, recipe, needs_turn_cut=bool(unlabelled.any()))
+    if unlabelled.any() and turn_scale:
+        label = np.where(unlabelled, turn_scale.labels(rating), label)
+    elif unlabelled.any() and recipe.learn_from != "calls":
+        raise unknown_scale(rating, "rating")
+    picked = ~np.isnan(correction) & np.isnan(label)
+    group, groups, grouped_by = _groups(
+        turns.filter(["call", "speaker"]).iloc[observed.rows], observed.call, copied_calls(turns, observed)
+    )
+    call_label = scale.labels(call_rating) if scale else np.full(len(label), np.nan)
+    truth = Supervision(
+        observed.call, group, np.where(picked, correction, label), picked, rating, call_rating, call_label
+    )
+    supervision = truth
+    if recipe.learn_from == "calls":
+        supervision = replace(truth.without("rating"), label=correction, picked=~np.isnan(correction))
+    elif recipe.learn_from == "turns":
+        supervision = truth.without("call_rating", "call_label")
+    turn_keys = turns.filter(["call", "file", "start", "end"]).iloc[observed.rows].reset_index(drop=True)
+    dataset = Dataset(observed, turn_keys, truth, supervision, groups, grouped_by, scale, turn_scale, recipe)
+    _check(dataset)
+    return dataset
+
+
+def _scales(
+    calls: np.ndarray, turns: np.ndarray, recipe: Recipe, needs_turn_cut: bool
+) -> tuple[Scale | None, Scale | None]:
+    """--scale and --cut describe both columns, unless one lies within 1 to 5 and the other does not."""
+    given = (recipe.scale, recipe.cut)
+    of_calls, of_turns = given, (recipe.turn_scale, recipe.turn_cut)
+    if of_turns == (None, None):
+        of_turns = given
+        if recipe.scale and not np.isnan(calls).all() and not np.isnan(turns).all():
+            if not needs_turn_cut or (is_usual(turns) and not is_usual(calls)):
+                of_turns = (None, None)
+            elif is_usual(calls) and not is_usual(turns):
+                of_calls = (None, None)
+    return scale_of(calls, "call_rating", *of_calls), scale_of(turns, "rating", *of_turns)
+
+
+def _at_customer_turns(turns: pd.DataFrame, column: str) -> np.ndarray:
+    """A column as numbers. What is said of an agent's turn goes to the customer's next, which reacts to it."""
+    if column not in turns:
+        return np.full(len(turns), np.nan)
+    values = turns[column] if column == "rating" else turns[column].map({"satisfied": 0.0, "dissatisfied": 1.0})
+    values, customer = values.astype(float), turns["role"] == "customer"
+    of_agents = values.mask(customer).groupby(turns["call"], sort=False)
+    closing = of_agents.shift(-1).where(turns["call"] != turns["call"].shift(-2))  # an agent's last word has no next
+    return values.fillna(of_agents.shift(1)).fillna(closing).to_numpy()
+
+
+def _call_ratings(turns: pd.DataFrame) -> np.ndarray:
+    if "call_rating" not in turns:
+        return np.full(len(turns), np.nan)
+    by_call = turns["call_rating"].groupby(turns["call"], sort=False)
+    if (differing := by_call.nunique() > 1).any():
+        raise TurnjudgeError(f"call {differing.idxmax()} has more than one `call_rating`. Give each call one.")
+    return by_call.transform("first").to_numpy(float)
+
+
+def _groups(customers: pd.DataFrame, call: np.ndarray, copies: np.ndarray) -> tuple[np.ndarray, pd.Index, str]:
+    """Calls that share a speaker form a group, as do the pairs of `copies`. Any other call is a group of its own."""
+    names = customers["speaker"] if "speaker" in customers else pd.Series(None, index=customers.index, dtype="str")
+    speaker, calls = pd.factorize(names)[0], call.max() + 1
+    named, size = speaker >= 0, calls + speaker.max() + 1
+    pairs = np.hstack([[call[named], calls + speaker[named]], copies.T])
+    links = sparse.coo_array((np.ones(pairs.shape[1]), tuple(pairs)), (size, size))
+    group = pd.factorize(connected_components(links, directed=False)[1][call])[0]
+    titles = names.groupby(group).first().fillna(customers["call"].groupby(group).first())
+    return group, pd.Index(titles), "speaker" if named.any() else "call"
+
+
+def _check(dataset: Dataset) -> None:
+    supervision, recipe = dataset.supervision, dataset.recipe
+    ratings = supervision.rated_calls[1]
+    if not supervision.sampled.any() and not len(ratings):
+        wanted = {"turns": "`label` or `rating`", "calls": "`call_rating`"}.get(
+            recipe.learn_from, "`label`, `rating` or `call_rating`"
+        )
+        raise TurnjudgeError(
+            f"has nothing to learn from. Add {wanted} values; call ratings can come from --ratings FILE."
+        )
+    if supervision.by_labels:
+        _require_two_classes(supervision.label[supervision.sampled], "labelled turns")
+    elif len(np.unique(ratings)) == 1:
+        raise TurnjudgeError(
+            f"has one class only: every rated call has the rating {ratings[0]:g}. Add calls rated otherwise."
+        )
+    elif recipe.dissatisfied_share is None:
+        if dataset.scale is None:
+            raise unknown_scale(ratings, "call_rating")
+        _require_two_classes(supervision.call_label[~np.isnan(supervision.call_label)], "rated calls")
+    if len(np.unique(supervision.group[supervision.sampled | ~np.isnan(supervision.call_rating)])) < 2:
+        raise TurnjudgeError(
+            f"has labels or ratings for one {dataset.grouped_by} only, so nothing can be held out. "
+            f"Add more {dataset.grouped_by}s."
+        )
+    if recipe.topology != "anchored" and not len(ratings):
+        raise TurnjudgeError(f"--topology {recipe.topology} needs call ratings. Add them, or leave the option out.")
+    if recipe.name == "paper" and not (supervision.sampled.any() and len(dataset.observed.features.names)):
+        raise TurnjudgeError("--recipe paper needs features and turn labels. Add them, or leave the option out.")
+
+
+def _require_two_classes(labels: np.ndarray, what: str) -> None:
+    if labels.min() == labels.max():
+        name, other = ("dissatisfied", "satisfied")[:: 1 if labels[0] else -1]
+        raise TurnjudgeError(f"has one class only: all {what} are {name}. Add some that are {other}, or move --cut.")

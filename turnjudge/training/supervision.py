@@ -1,0 +1,126 @@
+"""What is known about customer turns (their labels, their calls' ratings), and how learners are held to it."""
+
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from turnjudge.evidence.learning import Equations
+from turnjudge.model.fusion import Link, call_means
+from turnjudge.training.calibration import fit_link, link_for_share
+
+ENOUGH_LABELS = 25  # of each class, before labels rather than call ratings set the calibration
+_CALL_WEIGHT = 3.0  # a call's mean is about this much less noisy than one turn
+_CORRECTION_WEIGHT = 0.2  # people mark the odd turns; in full, those would unteach the usual ones
+_CALL_SPREAD = 0.6  # the spread of calls' means, in units of the spread of turns
+_TURNS_TO_CALLS = 0.8  # a score's correlation with turn labels, as a share of that of its means with call ratings
+
+
+@dataclass(frozen=True)
+class Supervision:
+    """One entry a customer turn; NaN where nothing is given."""
+
+    call: np.ndarray
+    group: np.ndarray  # the speaker, else the call
+    label: np.ndarray  # 1 is dissatisfied
+    picked: np.ndarray  # the label is a correction: fit for learning, unfit for calibration or evaluation
+    rating: np.ndarray
+    call_rating: np.ndarray
+    call_label: np.ndarray
+
+    def take(self, turns: np.ndarray) -> "Supervision":
+        return Supervision(*(getattr(self, field.name)[turns] for field in fields(self)))
+
+    def without(self, *names: str) -> "Supervision":
+        return replace(self, **dict.fromkeys(names, np.full(len(self.call), np.nan)))
+
+    @cached_property
+    def sampled(self) -> np.ndarray:
+        """Turns whose label may be used to calibrate and to evaluate."""
+        return ~np.isnan(self.label) & ~self.picked
+
+    @cached_property
+    def means(self) -> sparse.csr_array:
+        return call_means(self.call)
+
+    @cached_property
+    def firsts(self) -> np.ndarray:
+        """Each call's first turn."""
+        return np.unique(self.call, return_index=True)[1]
+
+    @cached_property
+    def rated_calls(self) -> tuple[sparse.csr_array, np.ndarray]:
+        """The rows of `means` for the rated calls, and their ratings."""
+        ratings = self.call_rating[self.firsts]
+        return self.means[~np.isnan(ratings)], ratings[~np.isnan(ratings)]
+
+    @cached_property
+    def by_labels(self) -> bool:
+        """Whether calibration rests on turn labels. A few of them never displace call ratings."""
+        rarest = np.bincount(self.label[self.sampled].astype(int), minlength=2).min()
+        return bool(
+            self.sampled.any() and (rarest >= ENOUGH_LABELS or self.sampled.sum() >= 4 * len(self.rated_calls[1]))
+        )
+
+    def call_share(self, otherwise: float) -> float:
+        """The share of dissatisfied calls, if their ratings have a cut."""
+        labels = self.call_label[self.firsts]
+        return otherwise if np.isnan(labels).all() else float(np.nanmean(labels))
+
+    def problems(self) -> list[list[Equations]]:
+        """The sets of equations worth trying, the one that uses everything first."""
+        blocks, turns = [], sparse.eye_array(len(self.call), format="csr")
+        if self.sampled.any():
+            # A rating says how far a turn lies from the cut.
+            grade = np.nan_to_num(_standard(self.rating[self.sampled]))
+            target = _standard(_standard(self.label[self.sampled]) - grade)
+            blocks.append(Equations(turns[self.sampled], target, of_calls=False))
+        means, ratings = self.rated_calls
+        if len(ratings):
+            weight = np.sqrt(_CALL_WEIGHT)
+            blocks.append(Equations(weight * means, -weight * _CALL_SPREAD * _standard(ratings), of_calls=True))
+        if not blocks:
+            return [blocks]
+        main = blocks.pop(0 if self.by_labels else -1)
+        if self.picked.any():  # corrections have no constant of their own, as they may all be of one class
+            weight, signs = np.sqrt(_CORRECTION_WEIGHT), 2 * self.label[self.picked] - 1
+            rows = sparse.vstack([main.rows, weight * turns[self.picked]], format="csr")
+            main = Equations(rows, np.r_[main.target, weight * signs], main.of_calls)
+        return [[main, *blocks], [main]] if blocks else [[main]]
+
+    def log_likelihood(self, scores: np.ndarray) -> float:
+        """How much likelier held-out `scores` make the labels and call ratings than a constant does, in nats."""
+        labels, likelihood = self.label[self.sampled], 0.0
+        if 0 < labels.sum() < len(labels):
+            logits = fit_link(scores[self.sampled], labels).logits(scores[self.sampled])
+            share = labels.mean()
+            likelihood -= np.logaddexp(0, np.where(labels > 0, -logits, logits)).sum()
+            likelihood -= len(labels) * (share * np.log(share) + (1 - share) * np.log1p(-share))
+        correlation = self._call_correlation(scores)
+        return float(
+            likelihood - np.sign(correlation) * len(self.rated_calls[1]) / 2 * np.log1p(-0.999 * correlation**2)
+        )
+
+    def link(self, scores: np.ndarray, share: float) -> Link:
+        """The logistic model of held-out `scores`; without enough labels, `share` of the turns are dissatisfied."""
+        if self.by_labels:
+            return fit_link(scores[self.sampled], self.label[self.sampled])
+        return link_for_share(scores, share, _TURNS_TO_CALLS * self._call_correlation(scores))
+
+    def _call_correlation(self, scores: np.ndarray) -> float:
+        means, ratings = self.rated_calls
+        return float(-np.mean(_standard(means @ scores) * _standard(ratings))) if len(ratings) > 2 else 0.0
+
+    def folds(self, count: int, *, by_call: bool = False) -> np.ndarray:
+        """A fold for each turn, with no group in two. Groups are dealt out by outcome, to spread rare classes."""
+        group = pd.factorize(self.call if by_call else self.group)[0]
+        outcomes = pd.DataFrame({"label": np.where(self.sampled, self.label, np.nan), "rating": self.call_rating})
+        order = outcomes.groupby(group).mean().sort_values(["label", "rating"], kind="stable").index
+        return (np.argsort(order) % count)[group]
+
+
+def _standard(values: np.ndarray) -> np.ndarray:
+    given = values[~np.isnan(values)]
+    return (values - given.mean()) / (given.std() + 1e-9) if len(given) else values
