@@ -18,6 +18,7 @@ from turnjudge.jobs.evaluate import cross_validate
 from turnjudge.jobs.extract import extract
 from turnjudge.jobs.inputs import inputs_of, is_audio, open_table
 from turnjudge.jobs.options import DEFAULT_TABLE, ExtractOptions, Place, TrainOptions, declared, takes
+from turnjudge.model.learnt_calls import digests_of
 from turnjudge.model.model import Model
 from turnjudge.model.storage import save_model
 from turnjudge.schema.columns import band_of, recorded
@@ -89,4 +90,7 @@ def _fit(dataset: Dataset, band: str, encoder: str | None, source: str, jobs: in
         encoder=(encoder or "") if feature_set == "neural" else "",
         learnt_from=dataset.material(),
         quality=quality,
+        learnt_calls=digests_of(
+            model, dataset.observed, dataset.turn_keys, dataset.supervision.label, dataset.supervision.call_rating
+        ),
     )

@@ -108,6 +108,7 @@ class Model:
     learnt_from: str = ""
     quality: Quality | None = None
     feature_version: int = FEATURE_VERSION
+    learnt_calls: str = field(default="", repr=False)  # see `learnt_calls.py`
 
     def __post_init__(self) -> None:
         weights = self.fusion.weights.sources
