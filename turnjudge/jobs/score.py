@@ -27,12 +27,15 @@ from turnjudge.jobs.options import DEFAULT_MODEL, Place, ScoreOptions, takes
 from turnjudge.model.fit import check_fit
 from turnjudge.model.model import Model
 from turnjudge.model.storage import load_model, model_json
-from turnjudge.report.folder import Folder, Scores
+from turnjudge.report.folder import Folder, Scores, Summary
 from turnjudge.report.gone import gone_calls, like
+from turnjudge.report.measured import Measured
 from turnjudge.report.page.writer import ReportWriter
 from turnjudge.report.privacy import columns_to_keep, private_columns, without_words
+from turnjudge.report.reliability import Reliability
 from turnjudge.report.tables import score_calls, worst_first
 from turnjudge.report.unknown import Unknown
+from turnjudge.report.unlike import Unlike
 from turnjudge.schema.columns import PROBLEM_COLUMNS
 
 
@@ -50,7 +53,6 @@ def score(
         raise TurnjudgeError("--keep names the columns that stay under --private. Add that option, or leave it out.")
     inputs = [model, *inputs_of(source, options)]
     model = model if isinstance(model, Model) else load_model(model)
-    log.info("%s", model.description)
     if is_audio(source):
         plan, settings = open_plan(cast(Place, source), options), _settings(model, options["engine"])
         table = turn_rows([], plan, settings).reindex([0]).assign(band=settings.band)  # shows the columns to come
@@ -74,6 +76,8 @@ def score(
             run.batch = batch = Batch(plan, settings, store, jobs=jobs, scheduler=options["scheduler"])
             asked = run.causal, kept, run.forget_missing, options["annotations"], float(options["audio_mb"])
             scores = run.kept_scores(store, digest(batch.fingerprint, model_json(model), asked))
+    for sentence in scores.quality:
+        log.info("%s", sentence)
     for note in scores.notes:
         log.warning("%s", note)
     if kept is not None:
@@ -110,29 +114,36 @@ class _Run:
         record = RunRecord(store, request, self.folder.outputs)
         if tables := record.tables():
             log.info("Nothing has changed since %s was written.", self.folder.path)
-            return Scores(tables[0], tables[1], tables[2]["note"].tolist(), self.folder.read_turns)
+            notes, quality = (table["sentence"].tolist() for table in tables[2:])
+            return Scores(tables[0], tables[1], notes, quality, self.folder.read_turns)
         try:
             scores = self.scores(self.batch.parts())
         except NothingMeasured:
             self.folder.write_problems(self._problems())
             raise
-        record.keep([scores.calls, scores.problems, pd.DataFrame({"note": scores.notes}, dtype="str")])
+        sentences = (pd.DataFrame({"sentence": own}, dtype="str") for own in (scores.notes, scores.quality))
+        record.keep([scores.calls, scores.problems, *sentences])
         return scores
 
     def scores(self, parts: Iterable[pd.DataFrame]) -> Scores:
-        unknown = Unknown(self.model)
+        unknown, unlike, measured = Unknown(self.model), Unlike(self.model), Measured(self.model)
+        scored, summary = self._scored(parts, unknown, unlike, measured), partial(self._summary, unlike, measured)
         if self.folder:
-            summary, load_turns = self.folder.write(self._scored(parts, unknown), self._summary), self.folder.read_turns
+            (calls, problems, reliability), load_turns = self.folder.write(scored, summary), self.folder.read_turns
         else:
-            turns = pd.concat(self._scored(parts, unknown), ignore_index=True)
+            turns = pd.concat(scored, ignore_index=True)
             turns = turns if self.keep is None else turns.drop(columns=private_columns(turns, self.keep))
-            summary, load_turns = self._summary(), lambda: turns
-        return Scores(*summary, [*(self.batch.notes if self.batch else ()), *unknown.sentences()], load_turns)
+            (calls, problems, reliability), load_turns = summary(), lambda: turns
+        notes = [*(self.batch.notes if self.batch else ()), *unknown.sentences(), *filter(None, [reliability.notice])]
+        return Scores(calls, problems, notes, reliability.sentences(), load_turns)
 
-    def _scored(self, parts: Iterable[pd.DataFrame], unknown: Unknown) -> Iterator[pd.DataFrame]:
+    def _scored(
+        self, parts: Iterable[pd.DataFrame], unknown: Unknown, unlike: Unlike, measured: Measured
+    ) -> Iterator[pd.DataFrame]:
         for part in parts:
             with threadpool_limits(1):
-                scored, calls = score_calls(part, self.model, unknown, causal=self.causal)
+                scored, calls = score_calls(part, self.model, unknown, causal=self.causal, unlike=unlike)
+            measured.count(part, scored, calls)
             self._calls.append(calls)
             yield (scored := scored if self.keep is None else without_words(scored))
         if not unknown.judged:
@@ -146,9 +157,11 @@ class _Run:
             self._gone = set(gone[0]["call"])
             yield from _table_parts(like(gone[1], scored))
 
-    def _summary(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+    def _summary(self, unlike: Unlike, measured: Measured) -> Summary:
         calls, problems = pd.concat(self._calls, ignore_index=True), self._problems()
-        return worst_first(calls, sorted(set(problems["call"]) - set(calls["call"]))), problems
+        with threadpool_limits(1):
+            reliability = Reliability(self.model, unlike.titles(), measured.sentences())
+        return worst_first(calls, sorted(set(problems["call"]) - set(calls["call"]))), problems, reliability
 
     def _problems(self) -> pd.DataFrame:
         problems = [one for one in self.batch.problems if one["call"] not in self._gone] if self.batch else []

@@ -16,6 +16,7 @@ from turnjudge.formats.tables.write import for_writing, write_table
 from turnjudge.report.annotations import Annotations
 from turnjudge.report.page.writer import ReportWriter
 from turnjudge.report.privacy import WITHHELD, private_columns
+from turnjudge.report.reliability import Reliability
 from turnjudge.report.tables import RESULTS
 from turnjudge.schema.columns import PROBLEMS_HEADER
 
@@ -24,6 +25,7 @@ _HEADERS = {
     "calls.csv": r"call,predicted_call_rating,dissatisfied_share,turning_point,.*,interruptions,status\n",
     "problems.csv": PROBLEMS_HEADER,
 }
+Summary = tuple[pd.DataFrame, pd.DataFrame, Reliability]  # the tables are the calls and the problems
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,8 @@ class Scores:
 
     calls: pd.DataFrame
     problems: pd.DataFrame
-    notes: list[str]  # sentences on what was left out or not known
+    notes: list[str]  # sentences on what was left out or not known, and on calls unlike the model's own
+    quality: list[str]  # sentences on what the model learnt from, and how good it is for these calls
     _load_turns: Callable[[], pd.DataFrame]
 
     @cached_property
@@ -71,10 +74,8 @@ class Folder:
                 f"{examples(path.name for path in sorted(corrected))}. Move them out of the private folder."
             )
 
-    def write(
-        self, parts: Iterable[pd.DataFrame], summary: Callable[[], tuple[pd.DataFrame, pd.DataFrame]]
-    ) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """`summary` gives the calls and the problems, after the last part. Nothing is replaced until all is whole."""
+    def write(self, parts: Iterable[pd.DataFrame], summary: Callable[[], Summary]) -> Summary:
+        """`summary` is called after the last part. Nothing is replaced until all is whole."""
         annotations = Annotations(self._annotations, self._kind)
         with (
             whole_file(self.path / "turns.csv") as turns_path,
@@ -83,12 +84,12 @@ class Folder:
             self._report() as report,  # whose page is written first on the way out, as that may fail
         ):
             write_table(self._on_the_way(parts, report, annotations), turns_path)
-            calls, problems = summary()
+            calls, problems, reliability = summary()
             write_table(calls, calls_path)
             self.write_problems(problems, problems_path)
-            report.finish(calls, problems)
+            report.finish(calls, problems, reliability)
         annotations.finish()
-        return calls, problems
+        return calls, problems, reliability
 
     def write_problems(self, problems: pd.DataFrame, path: Path | None = None) -> None:
         shown = problems if self._keep is None else problems.assign(problem=WITHHELD)  # a message may quote speech

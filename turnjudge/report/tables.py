@@ -7,6 +7,7 @@ from turnjudge.evidence.observations import Observations
 from turnjudge.model.explain import explain
 from turnjudge.model.model import Judgments, Model
 from turnjudge.report.unknown import Unknown
+from turnjudge.report.unlike import Unlike
 from turnjudge.schema.features import is_acoustic
 from turnjudge.schema.statuses import FAILED, NO_EVIDENCE, OK
 from turnjudge.turns.timing import talk_figures, timeline
@@ -16,7 +17,7 @@ _DECIMALS = 6
 
 
 def score_calls(
-    turns: pd.DataFrame, model: Model, unknown: Unknown, *, causal: bool
+    turns: pd.DataFrame, model: Model, unknown: Unknown, *, causal: bool, unlike: Unlike | None = None
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Both tables for some whole calls. Agents' rows are kept and get no scores."""
     observed = model.observe(turns, causal)
@@ -25,6 +26,8 @@ def score_calls(
     if len(observed.rows):
         judged = model.judge(observed)
         unknown.count(turns, judged)
+        if unlike:
+            unlike.count(turns, observed, judged)
         results = _turn_results(turns, model, observed, judged).reindex(turns.index)
         figures = {"predicted_call_rating": judged.call_rating, "p_dissatisfied": judged.call_p}
         of_calls = pd.DataFrame(figures, turns["call"].iloc[observed.rows].unique())

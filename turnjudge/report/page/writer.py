@@ -21,6 +21,7 @@ from turnjudge.report.page.precursors import Precursors
 from turnjudge.report.page.render import SIGNATURE, write_page
 from turnjudge.report.page.turns import call_lines, page_turns, turns_script
 from turnjudge.report.privacy import private_columns, without_folders, without_words
+from turnjudge.report.reliability import Reliability
 from turnjudge.report.tables import turning_points
 from turnjudge.schema.statuses import GONE
 
@@ -85,7 +86,7 @@ class ReportWriter:
         self._columns.add(scored)
         self._precursors.add(turns)
 
-    def finish(self, calls: pd.DataFrame, problems: pd.DataFrame) -> None:
+    def finish(self, calls: pd.DataFrame, problems: pd.DataFrame, reliability: Reliability | None = None) -> None:
         """Copy the audio and make the page, from the tables of all calls (worst first) and of their problems."""
         lines = pd.concat(self._lines)
         is_scored = calls["call"].isin(lines.index)
@@ -121,7 +122,7 @@ class ReportWriter:
                 for call, file, problem in problems[["call", "file", "problem"]].fillna("").itertuples(index=False)
             ],
             "precursors": self._precursors.summary(),
-            "model": _model_facts(self._model),
+            "model": _model_facts(self._model, reliability or Reliability(self._model)),
             "folder": {
                 "name": REPORT_FOLDER,
                 "parts": self._parts,
@@ -136,12 +137,14 @@ class ReportWriter:
         self._finished = True
 
 
-def _model_facts(model: Model) -> dict[str, Any]:
+def _model_facts(model: Model, reliability: Reliability) -> dict[str, Any]:
     of_turns = model.turn_ratings or model.call_ratings
     of_calls = model.call_ratings or model.turn_ratings
     return {
         "learntFrom": model.learnt_from,
-        "quality": model.quality and model.quality.summary,
+        "quality": reliability.held_out,
+        "unlike": reliability.notice,
+        "measured": reliability.measured,
         "beatsChance": model.quality is None or model.quality.beats_chance,
         "evidence": [model.sources[name].title for name, weight in model.fusion.weights.sources.items() if weight],
         "scale": model.scale and asdict(model.scale),

@@ -25,6 +25,7 @@ function overview() {
     ),
     !model.beatsChance &&
       h("p.warning", h("b", "This model did no better than chance."), " Do not rely on its judgments."),
+    model.unlike && h("p.warning", model.unlike),
     h("div.halves", judgedCalls.length > 0 && spreadCard(), modelCard()),
     data.problems.length > 0 && problemsCard(),
   ];
@@ -95,7 +96,8 @@ function modelCard() {
       model.scale &&
         ` Its line for “dissatisfied” matches the share of training calls rated ${model.scale.cut} or less.`,
     ),
-    h("p", model.quality ?? "Its quality on held-out calls was not measured."),
+    !model.unlike && h("p", model.quality ?? "Its quality on held-out calls was not measured."),
+    model.measured.map((sentence) => h("p", sentence)),
     h("p.note", holdings()),
   );
 }
