@@ -112,6 +112,7 @@ class Evaluating(Reading, Workers, total=False):
 class LosoOptions(Evaluating, Learning, total=False):
     folds: Annotated[int | None, Option("Use this many grouped folds, not one for each speaker.")]
     report: Annotated[Place | None, Option("Also write the results as a web page, with charts.", cli=Path)]
+    causal: Annotated[bool, Option("Judge each held-out turn only by what came before it.", False)]
 
 
 class RankOptions(Reading, RatingScale, total=False):
