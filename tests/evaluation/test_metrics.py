@@ -29,3 +29,15 @@ def test_the_interval_is_wider_where_errors_belong_to_speakers():
     flagged = np.where(turn < 100, 1 - labels, labels) * 1.0
     spread, bunched = (metrics.uaf_interval(metrics.confusion(labels, flagged, g)) for g in (turn // 2 % 8, turn // 50))
     assert bunched[0] < spread[0] <= 0.75 <= spread[1] < bunched[1]
+
+
+def test_faultless_results_of_few_units_leave_doubt():
+    labels = np.arange(20.0) % 2
+    assert 0.8 < metrics.uaf_interval(metrics.confusion(labels, labels, np.arange(20) // 2))[0] < 0.9
+    assert metrics.spearman_interval(np.arange(10.0), np.arange(10.0), np.arange(10))[0] < 0.9
+
+
+def test_only_an_interval_near_chance_is_widened():
+    assert metrics.widened_near_chance(0.6, [0.4, 0.75], 0.0) == [0.4, 0.75]
+    assert metrics.widened_near_chance(0.05, [0.01, 0.09], 0.0) == pytest.approx([-0.0066, 0.1065], abs=1e-3)
+    assert metrics.widened_near_chance(0.46, [0.43, 0.49], 0.5) == pytest.approx([0.4177, 0.5025], abs=1e-3)

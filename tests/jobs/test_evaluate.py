@@ -8,7 +8,7 @@ import turnjudge
 from tests.moods import moody_calls
 from turnjudge import TurnjudgeError, loso_eval
 
-LEARNT = ["paper", "voice", "words", "acts", "combined"]
+LEARNT = ["paper", "voice", "words", "acts", "without_hmm", "combined"]
 
 
 @pytest.fixture(scope="module")
@@ -54,6 +54,23 @@ def test_combined_is_what_train_would_save(table, evaluation):
     own = table["call"].isin(table.loc[table["speaker"] == "s1", "call"])
     scored = turnjudge.score(table[own], turnjudge.train(table[~own], jobs=1)).turns["p_dissatisfied"].dropna()
     np.testing.assert_allclose(scored, evaluation.predictions.query("group == 's1'")["p_dissatisfied"], atol=1e-5)
+
+
+def test_causal_evaluation_is_what_causal_scoring_gives(table, evaluation):
+    own = table["call"].isin(table.loc[table["speaker"] == "s1", "call"])
+    scored = turnjudge.score(table[own], turnjudge.train(table[~own], jobs=1), causal=True).turns
+    causal, whole = (
+        each.predictions.query("group == 's1'")["p_dissatisfied"]
+        for each in (loso_eval(table, causal=True, jobs=1), evaluation)
+    )
+    np.testing.assert_allclose(scored["p_dissatisfied"].dropna(), causal, atol=1e-5)
+    assert (causal - whole).abs().max() > 0.05
+
+
+def test_the_hmm_adds_to_the_turns_own_evidence_where_moods_last():
+    table = moody_calls(40, 10, strength=1).drop(columns=["call_rating", "start", "end"]).query("role == 'customer'")
+    auc = loso_eval(table, folds=2, jobs=1).models["auc"]
+    assert auc["without_hmm"] == pytest.approx(auc["voice"], abs=0.04) and auc["combined"] > auc["without_hmm"] + 0.03
 
 
 def test_with_shuffled_labels_every_model_falls_to_chance():

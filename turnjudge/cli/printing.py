@@ -42,10 +42,11 @@ def figure(value: Any, decimals: int = 3) -> str:
 def print_evaluation(evaluation: "Evaluation") -> None:
     unit, group = evaluation.unit, evaluation.grouped_by
     groups = evaluation.predictions["group"].nunique()
+    causal = ", each turn judged by the past alone" if evaluation.causal else ""
     models = evaluation.models.dropna(axis="columns", how="all")
     names = {"uaf": "UAF", "uar": "UAR", "auc": "AUC", "uaf_interval": "95% interval", "rho_interval": "95% interval"}
     print_table(
-        f"{evaluation.count:,} {unit}, held out by {group}: {groups:,} {group}s in {evaluation.folds} folds",
+        f"{evaluation.count:,} {unit}, held out by {group}: {groups:,} {group}s in {evaluation.folds} folds{causal}",
         ["model", *(names.get(column, column) for column in models.columns)],
         models.itertuples(),
     )

@@ -41,23 +41,51 @@ def spearman(one: np.ndarray, other: np.ndarray) -> float | None:
 
 
 def uaf_interval(by_group: np.ndarray) -> list[float]:
-    """The central 95% of the UAF over resamples of the groups."""
-    by_group = by_group[by_group.any(axis=(1, 2))]
-    rng, flat = np.random.default_rng(0), by_group.reshape(-1, 4)
-    return _central(uaf(np.array([_draw(rng, len(flat)) @ flat for _ in range(RESAMPLES)]).reshape(-1, 2, 2)))
+    """The central 95% of the UAF over resamples of the groups, and at least that of independent judgments.
+
+    Resamples of few groups, or of groups without an error, hardly differ. Jeffreys' posterior of the counts does.
+    """
+    independent = np.random.default_rng(0).gamma(by_group.sum(axis=0) + 0.5, size=(RESAMPLES, 2, 2))
+    return _widest(central(resampled_uaf(by_group)), central(uaf(independent)))
 
 
 def spearman_interval(one: np.ndarray, other: np.ndarray, group: np.ndarray) -> list[float] | None:
-    """The same for Spearman's rho. The ranks are those of the whole sample."""
-    if spearman(one, other) is None:
+    """The same for Spearman's rho, where the interval of independent pairs is Fisher's."""
+    if (rho := spearman(one, other)) is None:
         return None
+    count = int((~np.isnan(one) & ~np.isnan(other)).sum())
+    centre, error = np.arctanh(np.clip(rho, 1 / count - 1, 1 - 1 / count)), np.sqrt(1.06 / max(count - 3, 1e-9))
+    independent = np.tanh(centre + 1.96 * error * np.array([-1, 1])).tolist()
+    return _widest(central(resampled_spearman(one, other, group)), independent)
+
+
+def widened_near_chance(value: float, interval: list[float], chance: float) -> list[float]:
+    """The interval of a cross-validated figure whose range ends at 1 and has `chance` in the middle.
+
+    Resampling takes the predictions as fixed, but each group also taught the others' models. Where there is nothing to
+    learn, that doubles the variance. So the interval of twice the variance holds wherever it reaches `chance`.
+    """
+    figures = np.arctanh(((np.array([value, *interval]) - chance) / (1 - chance)).clip(-0.999, 0.999))
+    low, high = chance + (1 - chance) * np.tanh(figures[0] + np.sqrt(2) * (figures[1:] - figures[0]))
+    return _widest(interval, [float(low), float(high)]) if low <= chance <= high else interval
+
+
+def resampled_uaf(by_group: np.ndarray) -> np.ndarray:
+    """The UAF of each resample of the groups. The same groups always give the same resamples."""
+    by_group = by_group[by_group.any(axis=(1, 2))]
+    rng, flat = np.random.default_rng(0), by_group.reshape(-1, 4)
+    return uaf(np.array([_draw(rng, len(flat)) @ flat for _ in range(RESAMPLES)]).reshape(-1, 2, 2))
+
+
+def resampled_spearman(one: np.ndarray, other: np.ndarray, group: np.ndarray) -> np.ndarray:
+    """The same for Spearman's rho. The ranks are those of the whole sample."""
     both = ~np.isnan(one) & ~np.isnan(other)
     x, y, group = _ranks(one[both]), _ranks(other[both]), pd.factorize(group[both])[0]
     sums = np.column_stack([np.bincount(group, term) for term in (np.ones(len(x)), x, y, x * x, y * y, x * y)])
     rng = np.random.default_rng(0)
     totals = np.array([_draw(rng, len(sums)) @ sums for _ in range(RESAMPLES)])
     _, x, y, xx, yy, xy = (totals / totals[:, :1]).T
-    return _central((xy - x * y) / np.sqrt(((xx - x * x) * (yy - y * y)).clip(min=1e-9)))
+    return (xy - x * y) / np.sqrt(((xx - x * x) * (yy - y * y)).clip(min=1e-9))
 
 
 def _draw(rng: np.random.Generator, groups: int) -> np.ndarray:
@@ -65,8 +93,12 @@ def _draw(rng: np.random.Generator, groups: int) -> np.ndarray:
     return np.bincount(rng.integers(groups, size=groups), minlength=groups)
 
 
-def _central(values: np.ndarray) -> list[float]:
+def central(values: np.ndarray) -> list[float]:
     return np.percentile(values, [2.5, 97.5]).tolist()
+
+
+def _widest(one: list[float], other: list[float]) -> list[float]:
+    return [min(one[0], other[0]), max(one[1], other[1])]
 
 
 def _ranks(values: np.ndarray) -> np.ndarray:

@@ -7,10 +7,13 @@ from typing import TypeVar
 import joblib
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import expit, logit
 from threadpoolctl import threadpool_limits
 
+from turnjudge.evidence.observations import Observations
+from turnjudge.evidence.voice import LinearVoice
 from turnjudge.model.fusion import call_means
+from turnjudge.model.model import Judgments, Model
 from turnjudge.progress import with_progress
 from turnjudge.training.dataset import Dataset
 from turnjudge.training.fit import fit_model, fit_paper
@@ -18,11 +21,18 @@ from turnjudge.training.fit import fit_model, fit_paper
 T = TypeVar("T")
 _WORTH_WORKERS = 2000  # turns times folds; below that, starting processes takes longer than the work
 _TURNS_IN_WORKERS = 450_000  # by default; each worker holds about a whole table, so a large one gets fewer
+_REFERENCE_TURNS = 3000  # about so many training turns give the centre and spread of a fold's log odds
+_NEAR_ZERO = 1e-15
+_NO_SPREAD = 1e-9
 
 
 @dataclass(frozen=True)
 class OutOfFold:
-    """A row for each customer turn, and for each call, with `p_NAME` and `flag_NAME` for each model."""
+    """A row for each customer turn, and for each call, with `p_NAME`, `flag_NAME` and `score_NAME` for each model.
+
+    Only scores may be ranked across folds. A fold's prior and its confidence both run against its held-out part,
+    as the two parts make up one fixed table, so probabilities would give pure noise a negative rho.
+    """
 
     turns: pd.DataFrame
     calls: pd.DataFrame
@@ -47,13 +57,32 @@ def on_one_thread(work: Callable[..., T], *arguments: object) -> T:
         return work(*arguments)
 
 
-def predict_out_of_fold(dataset: Dataset, fold: np.ndarray, jobs: int | None, *, with_paper: bool = True) -> OutOfFold:
-    """`fold` numbers the customer turns."""
+def predict_out_of_fold(
+    dataset: Dataset,
+    fold: np.ndarray,
+    jobs: int | None,
+    *,
+    with_paper: bool = True,
+    halved: bool = False,
+    causal_table: pd.DataFrame | None = None,
+) -> OutOfFold:
+    """`fold` numbers the customer turns. If `halved`, each fold learns from half of its training groups.
+
+    Given `causal_table`, the turn table of `dataset`, held-out turns are judged by the past alone.
+    """
     supervision = dataset.supervision
     with_paper = with_paper and bool(supervision.sampled.any() and len(dataset.observed.features.names))
-    tasks = [(dataset, fold == number, with_paper) for number in np.unique(fold)]
+    tasks = []
+    for number in np.unique(fold):
+        held, train, rows = fold == number, np.flatnonzero(fold != number), None
+        if halved:
+            train = train[supervision.take(train).folds(2) == 0]
+        if causal_table is not None:
+            rows = causal_table[dataset.observed.calls_of(held)[pd.factorize(causal_table["call"])[0]]]
+        tasks.append((dataset, train, held, with_paper, rows))
     jobs = jobs or min(joblib.cpu_count(), max(_TURNS_IN_WORKERS // len(fold), 1))
-    parts = list(in_parallel(_one_fold, tasks, jobs if len(fold) * len(tasks) > _WORTH_WORKERS else 1, "Evaluating"))
+    doing = "Learning from half" if halved else "Evaluating"
+    parts = list(in_parallel(_one_fold, tasks, jobs if len(fold) * len(tasks) > _WORTH_WORKERS else 1, doing))
     return OutOfFold(
         pd.concat([part.turns for part in parts]).sort_index().assign(fold=fold),
         pd.concat([part.calls for part in parts]).sort_index(),
@@ -61,29 +90,26 @@ def predict_out_of_fold(dataset: Dataset, fold: np.ndarray, jobs: int | None, *,
     )
 
 
-def _one_fold(dataset: Dataset, held: np.ndarray, with_paper: bool) -> OutOfFold:
-    train = np.flatnonzero(~held)
-    supervision, observed = dataset.supervision.take(train), dataset.observed.take(held)
+def _one_fold(
+    dataset: Dataset, train: np.ndarray, held: np.ndarray, with_paper: bool, causal_rows: pd.DataFrame | None
+) -> OutOfFold:
+    supervision = dataset.supervision.take(train)
     model, thresholds = fit_model(dataset, train)
-    judged, share, means = model.judge(observed), model.dissatisfied_share, call_means(observed.call)
-    call_share = supervision.call_share(share)
-    turns, calls, kept = {}, {}, []
-
-    def add(name: str, p: object, flag: object, call_p: object, call_flag: object) -> None:
-        turns.update({f"p_{name}": p, f"flag_{name}": flag})
-        calls.update({f"p_{name}": call_p, f"flag_{name}": call_flag})
-
-    add("majority", 0.5, share > 0.5, 0.5, call_share > 0.5)
-    add("chance", 0.5, share, 0.5, call_share)
-    parts = {name: np.where(np.isnan(p), share, p) for name, p in judged.sources.items()}
+    paper = None
     if with_paper:
-        voice = fit_paper(dataset.observed, train[supervision.sampled], supervision.label[supervision.sampled])
-        parts = {"paper": expit(voice.of_values(observed.features.columns(voice.scaling.features)))} | parts
-        kept.append(voice.scaling.features)
-    for name, p in parts.items():
-        of_turns, of_calls = thresholds.get(name, (0.5, 0.5))
-        add(name, p, p > of_turns, means @ p, means @ p > of_calls)
-    add("combined", judged.p, judged.dissatisfied, judged.call_p, judged.call_dissatisfied)
+        paper = fit_paper(dataset.observed, train[supervision.sampled], supervision.label[supervision.sampled])
+    observed = dataset.observed.take(held) if causal_rows is None else model.observe(causal_rows, causal=True)
+    if paper and causal_rows is not None and "voice" not in observed.inputs:  # the model itself reads no features
+        observed.inputs.update(Observations.of(causal_rows, ["voice"], causal=True).inputs)
+    judged, reference = model.judge(observed), dataset.observed.take(_some_calls(train, supervision.call))
+    usual = _probabilities(model, paper, reference, model.judge(reference))
+    limits = dict.fromkeys(("without_hmm", "combined"), (model.threshold, model.call_threshold)) | thresholds
+    limits["paper"] = (0.5, 0.5)
+    turns: dict[str, np.ndarray] = {}
+    calls: dict[str, np.ndarray] = {}
+    for name, own in _probabilities(model, paper, observed, judged).items():
+        for columns, p, usual_p, limit in zip((turns, calls), own, usual[name], limits[name], strict=True):
+            columns.update({f"p_{name}": p, f"flag_{name}": p > limit, f"score_{name}": standard_scores(p, usual_p)})
     rated = supervision.rated_calls[1]
     return OutOfFold(
         pd.DataFrame(turns | {"predicted_rating": judged.rating}, index=np.flatnonzero(held)).astype(float),
@@ -91,5 +117,31 @@ def _one_fold(dataset: Dataset, held: np.ndarray, with_paper: bool) -> OutOfFold
             calls | {"predicted_call_rating": judged.call_rating, "constant": rated.mean() if len(rated) else np.nan},
             index=np.unique(dataset.observed.call[held]),
         ).astype(float),
-        kept,
+        [paper.scaling.features] if paper else [],
     )
+
+
+def _probabilities(
+    model: Model, paper: LinearVoice | None, observed: Observations, judged: Judgments
+) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    """By model, those of the turns and those of the calls."""
+    parts = {name: np.where(np.isnan(p), model.dissatisfied_share, p) for name, p in judged.sources.items()}
+    if paper:
+        parts = {"paper": expit(paper.of_values(observed.features.columns(paper.scaling.features)))} | parts
+    means, own = call_means(observed.call), expit(judged.own)
+    return {name: (p, means @ p) for name, p in parts.items()} | {
+        "without_hmm": (own, call_means(observed.call, judged.has_evidence) @ own),
+        "combined": (judged.p, judged.call_p),
+    }
+
+
+def standard_scores(p: np.ndarray, usual: np.ndarray) -> np.ndarray:
+    """The log odds of `p` as standard scores among those of `usual`, which the same model gave its training part."""
+    own, others = (logit(values.clip(_NEAR_ZERO, 1 - _NEAR_ZERO)) for values in (p, usual))
+    return (own - others.mean()) / others.std() if others.std() > _NO_SPREAD else np.zeros(len(p))
+
+
+def _some_calls(turns: np.ndarray, call: np.ndarray) -> np.ndarray:
+    """Whole calls from all over `turns`, of which `call` has the calls."""
+    number = np.unique(call, return_inverse=True)[1]
+    return turns[number % max(min(len(turns) // _REFERENCE_TURNS, number.max() // 100), 1) == 0]

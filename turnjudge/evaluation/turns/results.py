@@ -7,22 +7,26 @@ import numpy as np
 import pandas as pd
 
 from turnjudge.evaluation import metrics
+from turnjudge.evaluation.turns.curve import LearningCurve
 from turnjudge.evaluation.turns.folds import OutOfFold
+from turnjudge.evaluation.turns.units import Units
+from turnjudge.evaluation.turns.verdict import quality_of
 from turnjudge.model.model import Quality
 from turnjudge.training.dataset import Dataset
 
 CLASSES = ["satisfied", "dissatisfied"]
-BASELINES = ("majority", "chance")
+_FEWEST_WORST = 2  # one call is an anecdote
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    """What `loso_eval` returns. The unit is the labelled turn or, where there are none, the rated call."""
+    """What `loso_eval` returns. The unit is the labelled turn or, where those are too few, the rated call."""
 
     models: pd.DataFrame  # a row a model: uaf, uaf_interval, uar, accuracy, auc, rho, rho_interval
     confusion: pd.DataFrame  # of `combined`: truth by judgment
     per_group: pd.DataFrame  # of `combined`, a row a speaker or call: count, dissatisfied, uaf, accuracy
     call_ratings: dict[str, Any] | None  # predicted against held-out call ratings, beside a constant
+    worst_tenth: dict[str, Any] | None  # of the rated calls, by `combined`: calls, rated_badly, share_of_all
     predictions: pd.DataFrame  # a row a customer turn, out of fold
     calibration: pd.DataFrame  # of `combined`, a row a tenth of the probability range: predicted, observed, count
     feature_stability: pd.Series  # the share of folds in which Engelbrecht's recipe kept each feature
@@ -30,6 +34,9 @@ class Evaluation:
     count: int
     grouped_by: str
     folds: int
+    too_few: dict[str, str]  # for "turns" or "calls": why they are too few for a verdict
+    causal: bool
+    learning_curve: LearningCurve | None
 
     def to_dict(self) -> dict[str, Any]:
         """The figures as plain values, as `loso-eval --json` prints them."""
@@ -40,84 +47,85 @@ class Evaluation:
             "folds": self.folds,
             "unit": self.unit,
             "evaluated": self.count,
+            "too_few": self.too_few,
+            "causal": self.causal,
             "models": records(self.models),
             "confusion": records(self.confusion),
             "call_ratings": self.call_ratings,
+            "worst_tenth": self.worst_tenth,
             "per_group": records(self.per_group),
         }
 
     def quality(self) -> Quality:
-        """The verdict on `combined`: it beats chance if its interval lies above guessing."""
-        combined, chance = self.models.loc["combined"], self.models.loc["chance", "uaf"]
-        held_out = f"On held-out {self.grouped_by}s"
-        if self.unit == "turns":
-            (low, high), figures = combined["uaf_interval"], {"uaf": combined["uaf"], "chance_uaf": chance}
-            said = f"it judges turns at UAF {combined['uaf']:.2f} ({low:.2f} to {high:.2f}), "
-            said += f"where guessing gives {chance:.2f}"
-            better = low > chance
-        else:
-            calls = self.call_ratings or {}
-            (low, high), rho = calls["rho_interval"] or (0.0, 0.0), calls["rho"] or 0.0
-            figures = {"rho": rho, "mae": calls["mae"], "constant_mae": calls["constant_mae"]}
-            said = (
-                f"its call ratings are off by {calls['mae']:.2f} on average, against {calls['constant_mae']:.2f} for a "
-                f"constant, and rank calls at rho {rho:.2f} ({low:.2f} to {high:.2f})"
-            )
-            better = low > 0
-        verdict = "" if better else ": no better than chance, so do not rely on its judgments"
-        return Quality(f"{held_out} {said}{verdict}.", bool(better), {k: float(v) for k, v in figures.items()})
+        """The verdict on `combined`: it beats chance if its interval lies above both baselines."""
+        return quality_of(self)
 
 
-def evaluation_of(dataset: Dataset, predicted: OutOfFold, *, by_turns: bool) -> Evaluation:
-    truth, firsts = dataset.truth, dataset.truth.firsts
-    if by_turns:
-        table, labels, ratings, group = (
-            predicted.turns,
-            np.where(truth.sampled, truth.label, np.nan),
-            truth.rating,
-            truth.group,
-        )
-    else:
-        table, labels, ratings, group = (
-            predicted.calls,
-            truth.call_label[firsts],
-            truth.call_rating[firsts],
-            truth.group[firsts],
-        )
-    labelled = ~np.isnan(labels)
-    rows, counts = {}, np.zeros((len(dataset.groups), 2, 2))
-    for name in predicted.models:  # `combined` is last
-        p = table[f"p_{name}"].to_numpy()
-        rows[name] = {
-            "rho": metrics.spearman(-p, ratings),
-            "rho_interval": metrics.spearman_interval(-p, ratings, group),
-        }
-        if labelled.any():
-            counts = metrics.confusion(labels[labelled], table[f"flag_{name}"].to_numpy()[labelled], group[labelled])
-        rows[name] = _class_figures(counts) | {"auc": metrics.auc(labels[labelled], p[labelled])} | rows[name]
+def evaluation_of(
+    dataset: Dataset, predicted: OutOfFold, units: Units, *, causal: bool, learning_curve: LearningCurve | None
+) -> Evaluation:
+    table, labelled, size = units.rows(predicted), units.labelled, len(units.labels)
+    rows = {name: _figures(units, np.zeros(size), np.full(size, flag)) for name, flag in units.baselines().items()}
+    for name in predicted.models:
+        rows[name] = _figures(units, table[f"score_{name}"].to_numpy(), table[f"flag_{name}"].to_numpy())
+    counts, calls = units.confusion(table["flag_combined"].to_numpy()), Units.calls(dataset.truth)
     kept = pd.Series([name for fold in predicted.paper_features for name in fold], dtype="str").value_counts()
     return Evaluation(
         models=pd.DataFrame.from_dict(rows, orient="index").rename_axis("model"),
         confusion=pd.DataFrame(counts.sum(axis=0).astype(int), pd.Index(CLASSES, name="truth"), CLASSES),
         per_group=_per_group(counts, dataset),
-        call_ratings=_call_figures(predicted.calls, truth.call_rating[firsts], truth.group[firsts]),
+        call_ratings=_call_figures(predicted.calls, calls),
+        worst_tenth=worst_tenth(predicted.calls["score_combined"].to_numpy(), calls.labels),
         predictions=_predictions(dataset, predicted),
-        calibration=_calibration(table["p_combined"].to_numpy()[labelled], labels[labelled]),
+        calibration=_calibration(table["p_combined"].to_numpy()[labelled], units.labels[labelled]),
         feature_stability=kept / max(len(predicted.paper_features), 1),
-        unit="turns" if by_turns else "calls",
-        count=int((labelled | ~np.isnan(ratings) & (not by_turns)).sum()),
+        unit=units.name,
+        count=int(units.counted.sum()),
         grouped_by=dataset.grouped_by,
         folds=predicted.turns["fold"].nunique(),
+        too_few={
+            own.name: why
+            for own in (Units.turns(dataset.truth), units)
+            if own.counted.any() and (why := own.shortage())
+        },
+        causal=causal,
+        learning_curve=learning_curve,
     )
 
 
-def _class_figures(by_group: np.ndarray) -> dict[str, Any]:
+def worst_tenth(scores: np.ndarray, labels: np.ndarray) -> dict[str, Any] | None:
+    """How many of the tenth of labelled calls with the highest scores are dissatisfied. None if that says nothing."""
+    scores, labels = scores[~np.isnan(labels)], labels[~np.isnan(labels)]
+    if (count := len(labels) // 10) < _FEWEST_WORST or not np.ptp(labels):
+        return None
+    worst = np.lexsort((np.random.default_rng(0).random(len(scores)), -scores))[
+        :count
+    ]  # tables may be sorted by rating
+    return {"calls": count, "rated_badly": int(labels[worst].sum()), "share_of_all": float(labels.mean())}
+
+
+def _figures(units: Units, scores: np.ndarray, flagged: np.ndarray) -> dict[str, Any]:
+    auc = metrics.auc(units.labels[units.labelled], scores[units.labelled])
+    of_classes = _class_figures(units.confusion(flagged), too_few=bool(units.shortage()))
+    return of_classes | {"auc": auc} | _rank_figures(units, scores)
+
+
+def _rank_figures(units: Units, scores: np.ndarray) -> dict[str, Any]:
+    rho = metrics.spearman(-scores, units.ratings)
+    interval = metrics.spearman_interval(-scores, units.ratings, units.group)
+    if rho is None or interval is None or units.shortage():
+        return {"rho": rho, "rho_interval": None}
+    return {"rho": rho, "rho_interval": metrics.widened_near_chance(rho, interval, 0.0)}
+
+
+def _class_figures(by_group: np.ndarray, *, too_few: bool) -> dict[str, Any]:
     counts = by_group.sum(axis=0)
     if not counts.any():  # call ratings without a cut
         return dict.fromkeys(("uaf", "uaf_interval", "uar", "accuracy"))
+    uaf = float(metrics.uaf(counts))
     return {
-        "uaf": float(metrics.uaf(counts)),
-        "uaf_interval": metrics.uaf_interval(by_group),
+        "uaf": uaf,
+        "uaf_interval": None if too_few else metrics.widened_near_chance(uaf, metrics.uaf_interval(by_group), 0.5),
         "uar": metrics.uar(counts),
         "accuracy": float(counts.trace() / counts.sum()),
     }
@@ -135,18 +143,15 @@ def _per_group(counts: np.ndarray, dataset: Dataset) -> pd.DataFrame:
     return pd.DataFrame(figures, dataset.groups[present].rename(dataset.grouped_by))
 
 
-def _call_figures(calls: pd.DataFrame, ratings: np.ndarray, group: np.ndarray) -> dict[str, Any] | None:
-    errors = calls[["predicted_call_rating", "constant"]].sub(ratings, axis=0).abs().dropna()
+def _call_figures(calls: pd.DataFrame, units: Units) -> dict[str, Any] | None:
+    errors = calls[["predicted_call_rating", "constant"]].sub(units.ratings, axis=0).abs().dropna()
     if errors.empty:
         return None
-    # Ranked by probability: a fold's ratings are shifted by its training mean, which runs against its own.
-    order = -calls["p_combined"].to_numpy()
     return {
         "calls": len(errors),
         "mae": float(errors["predicted_call_rating"].mean()),
         "constant_mae": float(errors["constant"].mean()),
-        "rho": metrics.spearman(order, ratings),
-        "rho_interval": metrics.spearman_interval(order, ratings, group),
+        **_rank_figures(units, calls["score_combined"].to_numpy()),
     }
 
 
@@ -163,8 +168,9 @@ def _predictions(dataset: Dataset, predicted: OutOfFold) -> pd.DataFrame:
         label=pd.Series(truth.label).where(truth.sampled).map(dict(enumerate(CLASSES))).astype("str"),
         rating=truth.rating,
         call_rating=truth.call_rating,
-        **{f"p_{name}": table[f"p_{name}"] for name in predicted.models if name not in (*BASELINES, "combined")},
+        **{f"p_{name}": table[f"p_{name}"] for name in predicted.models if name != "combined"},
         p_dissatisfied=table["p_combined"],
+        ranking_score=table["score_combined"],
         judgment=table["flag_combined"].map(dict(enumerate(CLASSES))),
         predicted_rating=table["predicted_rating"],
         predicted_call_rating=predicted.calls["predicted_call_rating"].loc[truth.call].to_numpy(),
