@@ -180,7 +180,7 @@ def test_the_hub_is_asked_only_for_what_is_not_on_disk(recordings, monkeypatch):
 
 
 def test_a_missing_extra_is_named(recordings, monkeypatch):
-    monkeypatch.setattr(encoders, "find_spec", lambda name: None)
+    monkeypatch.setattr("turnjudge.pretrained.hub.find_spec", lambda name: None)
     with pytest.raises(TurnjudgeError, match=r"^The neural features need an extra.*\[neural\]"):
         turnjudge.extract(recordings, features="neural", encoder="some/model")
 

@@ -10,7 +10,8 @@ from threadpoolctl import ThreadpoolController
 
 from turnjudge.acoustics.fast.spectra import mel_filters
 from turnjudge.pretrained.encoders import open_encoder
-from turnjudge.pretrained.whisper import HOP, RATE, STRIDE, WINDOW, Whisper, standardise
+from turnjudge.pretrained.transformer import standardise
+from turnjudge.pretrained.whisper import HOP, RATE, STRIDE, WINDOW, Whisper
 
 _LEVEL = 0.05  # the RMS that every turn is brought to
 _PIECE = 1000  # spectra, or 10 s: attention costs the square of a piece's length

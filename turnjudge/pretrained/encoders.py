@@ -6,7 +6,6 @@ cannot make anything run.
 
 from dataclasses import dataclass
 from functools import lru_cache
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
@@ -14,10 +13,10 @@ import numpy as np
 from pydantic import BaseModel, Field, ValidationError
 
 from turnjudge.choices import DEFAULT_ENCODER
-from turnjudge.errors import TurnjudgeError, log
+from turnjudge.errors import TurnjudgeError
+from turnjudge.pretrained.hub import CONFIG, WEIGHTS, locate, require_extra
 
-_CONFIG, _WEIGHTS = "config.json", "model.safetensors"
-_CURE = f"Give --encoder a Whisper model such as {DEFAULT_ENCODER}, or a folder with its {_CONFIG} and {_WEIGHTS}."
+_CURE = f"Give --encoder a Whisper model such as {DEFAULT_ENCODER}, or a folder with its {CONFIG} and {WEIGHTS}."
 
 
 class Architecture(BaseModel, frozen=True):
@@ -73,8 +72,7 @@ class Encoder:
 @lru_cache(maxsize=4)
 def open_encoder(name: str) -> Encoder:
     """Fetch the model if it is not yet on disk, and check it without reading its weights."""
-    if not (find_spec("safetensors") and find_spec("huggingface_hub")):
-        raise TurnjudgeError('The neural features need an extra. In turnjudge\'s folder: pip install ".[neural]"')
+    require_extra("The neural features")
     if not name:
         raise TurnjudgeError(
             "The model's table did not say which encoder made its neural features. "
@@ -83,37 +81,21 @@ def open_encoder(name: str) -> Encoder:
     from safetensors import SafetensorError, safe_open
 
     try:
-        architecture = Architecture.model_validate_json(_locate(name, _CONFIG).read_bytes())
-        file = _locate(name, _WEIGHTS)
+        architecture = Architecture.model_validate_json(locate(name, CONFIG, _CURE).read_bytes())
+        file = locate(name, WEIGHTS, _CURE)
         with safe_open(file, "numpy") as tensors:
             slices = {key: tensors.get_slice(key) for key in tensors.keys()}  # noqa: SIM118 - it is no mapping
             found = {key: tuple(part.get_shape()) for key, part in slices.items() if part.get_dtype() in ("F32", "F16")}
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
         place = ".".join(map(str, first["loc"])) or "the file"
-        raise TurnjudgeError(f"{name}: is no Whisper model ({_CONFIG}, {place}: {first['msg']}). {_CURE}") from None
+        raise TurnjudgeError(f"{name}: is no Whisper model ({CONFIG}, {place}: {first['msg']}). {_CURE}") from None
     except (OSError, SafetensorError) as error:
         raise TurnjudgeError(f"{name}: the encoder cannot be read ({error}). {_CURE}") from None
     prefix = "encoder." if "encoder.conv1.weight" in slices else "model.encoder."
     lacking = [key for key, shape in architecture.shapes().items() if found.get(prefix + key) != shape]
     if lacking or architecture.d_model % architecture.encoder_attention_heads:
         raise TurnjudgeError(
-            f"{name}: its weights are not the float32 or float16 ones that {_CONFIG} describes. {_CURE}"
+            f"{name}: its weights are not the float32 or float16 ones that {CONFIG} describes. {_CURE}"
         )
     return Encoder(architecture, file, prefix)
-
-
-def _locate(name: str, file: str) -> Path:
-    """Once a file is in the cache, the network is never used again."""
-    if Path(name).is_absolute():
-        return Path(name, file)
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
-    try:
-        if isinstance(cached := try_to_load_from_cache(name, file), str):
-            return Path(cached)
-        log.info("Fetching %s of the encoder %s, once.", file, name)
-        return Path(hf_hub_download(name, file))
-    except Exception as error:  # the hub's client passes on the errors of whichever HTTP library it uses
-        reason = f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}"
-        raise TurnjudgeError(f"{name}: is no folder, and its {file} could not be fetched ({reason}). {_CURE}") from None

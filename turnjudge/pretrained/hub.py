@@ -1,0 +1,29 @@
+"""Finding a pretrained model's files, by its name on the model hub or in a folder."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+from turnjudge.errors import TurnjudgeError, log
+
+CONFIG, WEIGHTS = "config.json", "model.safetensors"
+
+
+def require_extra(what: str, *modules: str) -> None:
+    if not all(map(find_spec, ("safetensors", "huggingface_hub", *modules))):
+        raise TurnjudgeError(f'{what} need an extra. In turnjudge\'s folder: pip install ".[neural]"')
+
+
+def locate(name: str, file: str, cure: str) -> Path:
+    """Once a file is in the cache, the network is never used again."""
+    if Path(name).is_absolute():
+        return Path(name, file)
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    try:
+        if isinstance(cached := try_to_load_from_cache(name, file), str):
+            return Path(cached)
+        log.info("Fetching %s of the encoder %s, once.", file, name)
+        return Path(hf_hub_download(name, file))
+    except Exception as error:  # the hub's client passes on the errors of whichever HTTP library it uses
+        reason = f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}"
+        raise TurnjudgeError(f"{name}: is no folder, and its {file} could not be fetched ({reason}). {cure}") from None
