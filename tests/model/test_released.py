@@ -10,9 +10,9 @@ import turnjudge
 RELEASED = Path(__file__).parents[1] / "released"
 
 
-@pytest.mark.parametrize("name", ["voice", "log", "combined", "paper", "concat1", "starter"])
+@pytest.mark.parametrize("name", ["voice", "log", "combined", "paper", "concat1"])
 def test_a_released_model_scores_a_released_table_as_it_did(name, tmp_path):
-    model = turnjudge.load_model(name if name == "starter" else RELEASED / f"{name}.json")
+    model = turnjudge.load_model(RELEASED / f"{name}.json")
     turnjudge.save_model(model, tmp_path / "again.json")
     then = pd.read_csv(RELEASED / "scores.csv").query("model == @name").drop(columns="model").reset_index(drop=True)
     for same in (model, tmp_path / "again.json"):

@@ -8,7 +8,7 @@ from tests.fuzzing import accepted_share
 from tests.moods import moody_calls
 from turnjudge import TurnjudgeError, load_model, save_model, score, show_model, train
 from turnjudge.model import storage
-from turnjudge.model.storage import STARTER, model_json
+from turnjudge.model.storage import STARTERS, model_json
 
 TABLE = moody_calls(8, 3, talk=True, speakers=4)
 ODD = [None, True, -1, 0, 1, 2.5, 1e99, -1e99, 1e308, 10**400, float("nan"), "", "x", "1", [], {}, [[]], [0], {"a": 1}]
@@ -23,13 +23,13 @@ def test_a_saved_model_scores_the_same(tmp_path):
     save_model(trained(), tmp_path / "model.json")
     pd.testing.assert_frame_equal(score(TABLE, tmp_path / "model.json").turns, score(TABLE, trained()).turns)
     saved = json.loads((tmp_path / "model.json").read_text())
-    assert saved["version"] == 1 and saved["model"]["scale"] == {"low": 1, "high": 5, "cut": 3}
+    assert saved["version"] == 2 and saved["model"]["scale"] == {"low": 1, "high": 5, "cut": 3}
 
 
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda text: text.replace('"version":1', '"version":2'), "format version 2"),
+        (lambda text: text.replace('"version":2', '"version":3'), "format version 3"),
         (lambda text: text.replace('"feature_version":1', '"feature_version":0'), "version 0 of the features"),
         (lambda text: text[:1000], "damaged"),
         (lambda text: "[" * 100_000, "not a turnjudge model"),
@@ -37,7 +37,7 @@ def test_a_saved_model_scores_the_same(tmp_path):
     ],
 )
 def test_another_version_or_kind_of_file_is_refused(tmp_path, spoil, message):
-    (tmp_path / "model.json").write_text(spoil(STARTER.read_text()))
+    (tmp_path / "model.json").write_text(spoil(STARTERS["starter"].read_text()))
     with pytest.raises(TurnjudgeError, match=message):
         load_model(tmp_path / "model.json")
 
@@ -71,8 +71,8 @@ def test_a_mangled_model_is_refused_or_works(tmp_path):
 
 def test_older_formats_are_migrated_one_after_another(tmp_path, monkeypatch):
     save_model(trained(), tmp_path / "model.json")
-    monkeypatch.setattr(storage, "FORMAT_VERSION", 3)
-    for version in (1, 2):
+    monkeypatch.setattr(storage, "FORMAT_VERSION", 4)
+    for version in (2, 3):
         step = lambda stored, version=version: stored | {"encoder": f"{stored['encoder']}{version}"}  # noqa: E731
         monkeypatch.setitem(storage.MIGRATIONS, version, step)
-    assert load_model(tmp_path / "model.json").encoder == "12"
+    assert load_model(tmp_path / "model.json").encoder == "23"
