@@ -10,7 +10,7 @@ import logging
 import tempfile
 from pathlib import Path
 
-from figures import calls, corpora, stages, starter
+from figures import calls, corpora, noise, stages, starter
 from figures.common import Data
 
 PARTS = {
@@ -23,6 +23,8 @@ PARTS = {
         calls.staged,
         calls.line,
         starter.starter,
+        corpora.few,
+        noise.noise,
         stages.turns,
         stages.mono,
         stages.engines,

@@ -1,9 +1,8 @@
-"""Train the starter model on EmoDB alone, to tell anger from neutral, happy and sad speech on a telephone line.
+"""Build the two starter models, from EmoDB and the model-written turns in `starter_examples/` alone.
 
-    python scripts/train_starter.py [--shared ../shared] [-o turnjudge/model/starter.json]
+    python scripts/train_starter.py [--shared ../shared] [--scratch DIR]
 
-The utterances are staged as calls, each with its own shift of voice, room and line. Other data serves only
-to measure the finished model, for the sentence that `score` prints.
+It needs the `neural` extra. `scripts/accuracy.py starter` measures the result on other data.
 """
 
 import argparse
@@ -13,98 +12,93 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import soundfile
-import soxr
-from scipy import signal
+from scipy import sparse
+from scipy.special import logit
 
 import turnjudge
-from figures.common import Data
-from figures.starter import acted_anger, false_alarms
-from turnjudge.model.storage import STARTER
+from starter_voices import staged_table
+from turnjudge.choices import DEFAULT_ENCODER
+from turnjudge.evidence.learning import Equations
+from turnjudge.evidence.observations import Observations
+from turnjudge.evidence.registry import SOURCES
+from turnjudge.evidence.source import Source
+from turnjudge.model.fusion import Fusion, Link, Weights
+from turnjudge.model.model import Quality
+from turnjudge.model.storage import STARTERS
+from turnjudge.training.dataset import Recipe, dataset_of
+from turnjudge.training.fit import fit_model
 
-LEARNT_FROM = "acted German anger (EmoDB, ten speakers) on simulated telephone lines"
-RATE = 8000
-CALLS_A_SPEAKER = 80
-MOST_TURNS = 10
-ANGRY_SHARE = 0.25
-MOOD_REDRAW = 0.4  # the chance at each turn
-
-
-class Line:
-    """One call's voice, room, microphone, line and noise."""
-
-    def __init__(self, rng: np.random.Generator) -> None:
-        self.rng, self.speed, self.noise = rng, rng.uniform(0.85, 1.3), 10 ** (-rng.uniform(15, 55) / 20)
-        self.noise_colour, self.coding = (
-            rng.uniform(0, 0.95),
-            rng.choice(["ULAW", "ALAW", "PCM_16", "PCM_U8", "GSM610"]),
-        )
-        self.suppression = (rng.random() < 0.4) * 10 ** (-rng.uniform(10, 30) / 20)
-        decay = np.linspace(0, 1, round(rng.uniform(0.1, 0.5) * RATE))
-        room = rng.normal(size=len(decay)) * 10 ** (-3 * decay)
-        room *= (rng.random() < 0.4) * rng.uniform(0.1, 0.7) / np.linalg.norm(room)
-        room[0] = 1
-        gains = rng.normal(0, 4, 9) + np.linspace(-1, 1, 9) * rng.uniform(-6, 9)  # dB
-        microphone = signal.firwin2(65, np.linspace(0, 1, 9) ** 1.5, 10 ** (gains / 20))
-        self.response = signal.fftconvolve(room, microphone)
-        if rng.random() < 0.7:
-            edges = [rng.uniform(100, 400), rng.uniform(3000, 3900)]
-            band = signal.butter(rng.integers(2, 7), edges, "bandpass", fs=RATE, output="sos")
-            self.response = signal.sosfilt(band, self.response)
-
-    def record(self, samples: np.ndarray, rate: int, file: Path) -> None:
-        samples = soxr.resample(samples, rate * self.speed, RATE)
-        if self.rng.random() < 0.5:  # callers' turns are often a word or two
-            length = min(round(self.rng.uniform(0.4, 1.6) * RATE), len(samples))
-            samples = samples[self.rng.integers(len(samples) - length + 1) :][:length]
-        samples = signal.fftconvolve(samples, self.response)[: len(samples)]
-        noise = signal.lfilter([1], [1, -self.noise_colour], self.rng.normal(size=len(samples)))
-        samples += noise / noise.std() * samples.std() * self.noise
-        if self.suppression:  # handsets and softphones mute the weak parts of the spectrum
-            spectra = signal.stft(samples, nperseg=256)[2]
-            power = np.abs(spectra) ** 2
-            samples = signal.istft(spectra * power / (power + self.suppression**2 * power.mean()))[1]
-        soundfile.write(file, samples / np.abs(samples).max() / 2, RATE, self.coding)
+EXAMPLES = Path(__file__).with_name("starter_examples")
+# A calm report of a problem is no complaint, but is nearer to one than small talk is.
+GRADES = {"routine": 0.0, "problem": 0.6, "unhappy": 1.0}
+SINGLE_WEIGHT = 0.2  # single exchanges were written to be hard, and whole dialogues to be typical
+PENALTY = 2.0
+# The spread of each source's log likelihood ratios over the examples. They are clearer than real turns, so a link that
+# was fitted to them would be too sure.
+SPREAD = {"words": 1.8, "meaning": 1.8}
+LEAST_KNOWN = 0.5  # of a call's words; a neighbouring language shares a third of its words with English
+RELATIVE, USUAL_VOICE, VOICE_OFFSET = 0.85, -0.8, -0.3
+LEARNT_FROM = "acted German anger (EmoDB) on simulated telephone lines, and {:,} model-written English turns"
+SUMMARY = (
+    "It has seen no ratings. It hears a voice that grows more heated than the caller's own, and reads unhappy words{}. "
+    "Use it to pick calls to listen to, and train on your own ratings when you have them."
+)
 
 
-def staged_table(corpus: Path) -> pd.DataFrame:
-    rng, rows = np.random.default_rng(0), []
-    with tempfile.TemporaryDirectory() as folder:
-        for speaker, clips in pd.read_csv(corpus / "turns.csv").groupby("speaker"):
-            for number in range(CALLS_A_SPEAKER):
-                call, line, angry = f"{speaker}-{number}", Line(rng), rng.random() < ANGRY_SHARE
-                for _ in range(rng.integers(MOST_TURNS) + 1):
-                    angry = rng.random() < ANGRY_SHARE if rng.random() < MOOD_REDRAW else angry
-                    clip = clips[(clips["emotion"] == "anger") == angry].sample(random_state=rng).iloc[0]
-                    samples, rate = soundfile.read(corpus / clip["file"])
-                    file = Path(folder, f"{len(rows)}.wav")
-                    line.record(samples[round(clip["start"] * rate) : round(clip["end"] * rate)], rate, file)
-                    rows.append({"call": call, "role": "agent"})
-                    label = "dissatisfied" if angry else "satisfied"
-                    rows.append(
-                        {"call": call, "role": "customer", "file": str(file), "speaker": speaker, "label": label}
-                    )
-        table = turnjudge.extract(folder, turns=pd.DataFrame(rows), band="telephone", features="extended", jobs=1)
-    return table.drop(columns=["file", "start", "end"])  # staged timing has nothing to teach
+def read_examples() -> pd.DataFrame:
+    paths = sorted(EXAMPLES.glob("*.csv"))
+    weights = [1.0 if path.stem.startswith("whole") else SINGLE_WEIGHT for path in paths]
+    tables = (pd.read_csv(path).assign(weight=weight) for path, weight in zip(paths, weights, strict=True))
+    return pd.concat(tables, ignore_index=True).rename_axis("call")
+
+
+def text_sources(examples: pd.DataFrame) -> dict[str, Source]:
+    turns = examples[["agent", "customer"]].stack().dropna().rename_axis(["call", "role"]).reset_index(name="text")
+    observed, everything, sources = Observations.of(turns, SPREAD), np.arange(len(examples)), {}
+    root = np.sqrt(examples["weight"].to_numpy())
+    problem = [Equations(sparse.diags_array(root, format="csr"), root * examples["kind"].map(GRADES).to_numpy(), False)]
+    for name, spread in SPREAD.items():
+        learner = SOURCES[name].learner(observed.inputs[name], everything, everything)
+        basis = learner.basis(everything, problem, learner.sizes[0])
+        weights = basis.solve(problem, [PENALTY])
+        sources[name] = basis.model(weights[:, 0] * spread / np.nanstd(basis.scores(everything, weights)))
+    return sources | {"words": replace(sources["words"], least_known=LEAST_KNOWN)}
+
+
+def starter(calls: pd.DataFrame, of_text: dict[str, Source], weights: dict[str, float]) -> turnjudge.Model:
+    dataset = dataset_of(calls, Recipe(), "the staged calls")
+    model = fit_model(dataset, np.arange(len(dataset.observed.rows)))[0]
+    prior = float(logit(model.dissatisfied_share))
+    return replace(
+        model,
+        sources={"voice": model.sources["voice"], **{name: of_text[name] for name in weights}},
+        links={"voice": Link(1.0, prior + VOICE_OFFSET), **dict.fromkeys(weights, Link(1.0, prior))},
+        fusion=Fusion(Weights({"voice": 1.0, **weights}, RELATIVE, usual=USUAL_VOICE), model.fusion.hmm, Link()),
+        threshold=0.5,
+        call_threshold=0.5,
+        band="telephone",
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--shared", type=Path, default=Path("../shared"))
-    parser.add_argument("-o", "--output", type=Path, default=STARTER)
+    parser.add_argument("--scratch", type=Path, help="keep the staged calls' features here, for the next run")
     args = parser.parse_args()
-    model = turnjudge.train(staged_table(args.shared / "corpora/emodb"))
-    with tempfile.TemporaryDirectory() as scratch:
-        data = Data(args.shared.resolve(), Path(scratch))
-        anger, polite = acted_anger(data, model), list(false_alarms(data, model).values())
-    summary = (
-        f"It hears irritation, not dissatisfaction. On acted English (RAVDESS) it tells anger from other speech at UAF "
-        f"{anger}, and in real polite calls it flags {sum(map(sum, polite))} of {sum(map(len, polite))} turns. "
-        "It is untested on real complaints: train on your own ratings when you have them."
-    )
-    model = replace(model, learnt_from=LEARNT_FROM, quality=replace(model.quality, summary=summary, figures={}))
-    turnjudge.save_model(model, args.output)
-    print(model.description)
+    with tempfile.TemporaryDirectory() as temporary:
+        if not (kept := Path(args.scratch or temporary, "starter-calls.parquet")).exists():
+            staged_table(args.shared / "corpora/emodb").to_parquet(kept)
+        calls, examples = pd.read_parquet(kept), read_examples()
+    of_text, learnt_from = text_sources(examples), LEARNT_FROM.format(len(examples))
+    plain = starter(calls.drop(columns=calls.filter(regex=r"^neural_").columns), of_text, {"words": 1.0})
+    neural = starter(calls, of_text, {"words": 0.45, "meaning": 0.55})
+    models = {
+        "starter": (replace(plain, feature_set="extended"), " in English"),
+        "starter-neural": (replace(neural, feature_set="neural", encoder=DEFAULT_ENCODER), ""),
+    }
+    for name, (model, language) in models.items():
+        quality = Quality(SUMMARY.format(language), beats_chance=True)
+        turnjudge.save_model(replace(model, learnt_from=learnt_from, quality=quality), STARTERS[name])
 
 
 if __name__ == "__main__":

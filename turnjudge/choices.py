@@ -10,6 +10,7 @@ FeatureSetName = Literal["paper", "extended", "neural"]
 LearnFrom = Literal["turns", "calls", "both"]
 RecipeName = Literal["combined", "paper"]
 Topology = Literal["anchored", "ergodic0", "ergodic1", "ergodic2", "concat1", "concat2"]
+WordsName = Literal["basic", "neural"]
 
 DEFAULT_ENCODER = "openai/whisper-base"
 DEFAULT_ENGINE: EngineName = "fast"

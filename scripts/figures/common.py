@@ -27,10 +27,17 @@ class Data:
         output = self.scratch / f"{corpus}-{features}/turns.parquet"
         return turnjudge.extract(self.shared / "corpora" / corpus, band="telephone", features=features, output=output)
 
-    def staged(self, speakers: list[str], calls: int, seed: int, share: float = 0.45) -> Path:
-        folder = self.scratch / f"staged-{speakers[0]}-{calls}-{seed}-{share}"
+    def staged(
+        self, speakers: list[str], calls: int, seed: int, share: float = 0.45, corpus: Path | None = None
+    ) -> Path:
+        folder = self.scratch / f"staged-{corpus.name if corpus else speakers[0]}-{calls}-{seed}-{share}"
         if not (folder / "truth.csv").exists():
-            tool = [sys.executable, self.shared / "tools/stage_calls.py", self.shared / "corpora/ravdess", folder]
+            tool = [
+                sys.executable,
+                self.shared / "tools/stage_calls.py",
+                corpus or self.shared / "corpora/ravdess",
+                folder,
+            ]
             options = ["--calls", calls, "--speakers", ",".join(speakers), "--seed", seed, "--unhappy-share", share]
             subprocess.run([*tool, *map(str, options)], check=True)
         return folder

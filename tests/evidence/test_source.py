@@ -41,6 +41,7 @@ class Keys(Source):
 class KeysLearner:
     counts: np.ndarray
     training: np.ndarray | None = None
+    start = None
     penalties, sizes, usual_penalty, cotraining_penalty = (1.0,), (1,), 1.0, 1.0
 
     def basis(self, turns, problem, size):

@@ -102,3 +102,10 @@ def test_the_starter_model_hears_acted_anger_and_leaves_polite_calls_alone(share
     scored = score(shared / "corpora/ravdess", "starter", turns=turns, jobs=1).turns
     flagged = (scored["judgment"] == "dissatisfied").groupby(scored["emotion"]).mean()
     assert flagged["anger"] > 0.5 and flagged["calm"] < 0.05
+
+
+def test_extract_does_not_replace_the_scored_turns(tmp_path):
+    call = turnjudge.write_example(tmp_path) / "calls/call-01.opus"
+    score(call, "starter", customer="left", output=tmp_path / "scores", jobs=1)
+    with pytest.raises(TurnjudgeError, match="holds the results of `score`"):
+        turnjudge.extract(call, customer="left", output=tmp_path / "scores/turns.csv", jobs=1)

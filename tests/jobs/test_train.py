@@ -21,7 +21,7 @@ def test_call_ratings_alone_teach_turn_judgments_with_most_calls_unrated():
 
 
 def test_ratings_that_are_no_mean_of_the_moods_teach_once_the_share_is_given():
-    assert uaf_of(score(FRESH, fit(rated_by_people(moody_calls(200, 6)), dissatisfied_share=0.4)).turns) > 0.75
+    assert uaf_of(score(FRESH, fit(rated_by_people(moody_calls(200, 6)), dissatisfied_share=0.4)).turns) > 0.8
 
 
 def test_a_rare_mood_is_rarely_flagged_unless_the_share_is_given():
@@ -119,3 +119,39 @@ def test_any_small_ragged_table_gives_finite_scores_or_a_clear_error():
         assert turns.loc[turns["status"] == "ok", "p_dissatisfied"].between(0, 1).all()
 
     assert 0.2 < accepted_share(attempt, 30) < 1
+
+
+def test_harsh_ratings_that_say_little_of_the_turns_do_not_flag_half_of_them():
+    table = moody_calls(200, 6, share=0.05).drop(columns="label")
+    ratings = np.random.default_rng(0).choice([2, 3, 4], 200, p=[0.1, 0.8, 0.1])
+    assert fit(table.assign(call_rating=ratings[pd.factorize(table["call"])[0]])).dissatisfied_share < 0.15
+
+
+def test_a_given_share_holds_however_many_labels_there_are():
+    table = moody_calls(60)
+    for labelled in (20, 200, len(table)):
+        model = fit(table.assign(label=table["label"][:labelled]), dissatisfied_share=0.1)
+        assert score(FRESH, model).calls["dissatisfied_share"].mean() == pytest.approx(0.1, abs=0.06)
+
+
+def test_answers_turn_a_tables_own_ratings_round():
+    table = moody_calls(30).drop(columns="label")
+    turned = fit(table.assign(call_rating=6 - table["call_rating"]), answers="5,4,3,2,1")
+    pd.testing.assert_frame_equal(score(FRESH, turned).calls, score(FRESH, fit(table)).calls)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"features": "neural"}, "has no neural features"),
+        ({"band": "wide"}, "measured in the telephone band"),
+        ({"customer": "right"}, "has the agent on the right"),
+        ({"recipe": None}, "must be one of"),
+        ({"scale": (1, np.inf)}, "two finite numbers"),
+        ({"cut": "2"}, "must be a number"),
+    ],
+)
+def test_an_option_that_cannot_hold_is_refused(options, message):
+    table = moody_calls(10).assign(band="telephone", pitch_mean=100.0)
+    with pytest.raises(TurnjudgeError, match=message):
+        fit(table.assign(channel=table["role"].map({"customer": "left", "agent": "right"})), **options)

@@ -59,7 +59,7 @@ def train(
 @command(o.ScoreOptions)
 def score(
     source: Annotated[str, Argument(metavar="AUDIO_OR_TABLE", help="Recordings (file, folder or URL), or a table.")],
-    model: Annotated[str, Option(help="A model from `train`, or `starter`.")] = o.DEFAULT_MODEL,
+    model: Annotated[str, Option(help="A model from `train`, `starter` or `starter-neural`.")] = o.DEFAULT_MODEL,
     output: Annotated[Path, Option("--output", "-o", help="The folder for the tables and the report.")] = SCORES,
     **options: Any,
 ) -> None:
@@ -122,7 +122,7 @@ def hmm_eval(
 
 @app.command()
 def show(
-    model: Annotated[str, Argument(help="A model from `train`, or `starter`.")] = o.DEFAULT_MODEL,
+    model: Annotated[str, Argument(help="A model from `train`, `starter` or `starter-neural`.")] = o.DEFAULT_MODEL,
     picture: Annotated[Path | None, Option("--output", "-o", help="Also draw it: .svg, .png or .pdf.")] = None,
 ) -> None:
     """Show a model's states and transitions, and which acts go with unhappy callers."""

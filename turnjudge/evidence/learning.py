@@ -16,6 +16,7 @@ class Equations:
     rows: sparse.csr_array  # (equations, turns)
     target: np.ndarray
     of_calls: bool
+    ratings: int = 0  # how many of the equations, from the first, are those of rated calls
 
     @cached_property
     def constant(self) -> np.ndarray:
@@ -30,6 +31,8 @@ class Equations:
 
 class Basis(Protocol):
     """A description of turns, made from some training turns, in which a score is linear."""
+
+    start: np.ndarray | None  # the weights that learning starts from, if not from 0
 
     def solve(self, problem: list[Equations], penalties: Sequence[float]) -> np.ndarray:
         """Ridge weights for equations over the training turns, a column a penalty."""

@@ -19,6 +19,7 @@ from turnjudge.evidence.terms import AHEAD, HEARD, PLACE, SAID, Terms
 FEWEST_USERS = 3  # callers or calls. A rarer term is dropped: it teaches nothing, and may be someone's name
 _FIELD_WEIGHTS = {SAID: 1.0, HEARD: 0.6, PLACE: 0.6, AHEAD: 0.7}
 _LENGTHS = np.array(list(_FIELD_WEIGHTS.values()))
+_START_TURNS = 1000  # what the frequencies of the starting lexicon count for
 _KRYLOV_STEPS = 25
 _BLOCK = 4096  # turns weighted at once
 
@@ -109,7 +110,13 @@ class LexiconLearner:
     usual_penalty = 3.0
     cotraining_penalty = 5.0
 
-    def __init__(self, kind: type[Lexicon], terms: Terms, user: np.ndarray) -> None:
+    def __init__(self, kind: type[Lexicon], terms: Terms, user: np.ndarray, start: Lexicon | None = None) -> None:
+        terms = terms.including(start._index) if start else terms
+        # For each term: its share of the turns that `start` learnt from, and its weight there before rarity scales it.
+        self.frequency, self.inherited = np.zeros((2, len(terms.names)))
+        if start:
+            own = terms.names.get_indexer(start.terms)
+            self.frequency[own], self.inherited[own] = np.exp(1 - start.rarity), start.weights * start.rarity
         self.kind, self.terms, self.user, self.fields = kind, terms, user, _fields_of(terms.names)
         self.has_value = np.array([not name.endswith(":") for name in terms.names], bool)
 
@@ -118,16 +125,19 @@ class LexiconLearner:
 
 
 class _Vocabulary:
-    """Turns described by the terms that are common enough in the training turns."""
+    """Turns described by the terms that are common enough in the training turns, or known from the start."""
 
     def __init__(self, learner: LexiconLearner, turns: np.ndarray) -> None:
         present = learner.terms.present[turns]
         cells = np.array([learner.user[turns], np.arange(len(turns))], np.int32)
         by_user = sparse.csr_array((np.ones(len(turns), bool), tuple(cells))) @ present
         users = np.bincount(by_user.indices, minlength=present.shape[1])
-        self.kept = np.flatnonzero((users >= FEWEST_USERS) & learner.has_value)
+        self.kept = np.flatnonzero(((users >= FEWEST_USERS) | (learner.frequency > 0)) & learner.has_value)
         self.terms, self.fields, present = learner.terms, learner.fields[self.kept], present[:, self.kept]
-        self.kind, self.rarity = learner.kind, 1 + np.log(len(turns) / present.sum(axis=0))
+        earlier = _START_TURNS * learner.frequency.any()
+        counts = present.sum(axis=0) + earlier * learner.frequency[self.kept]
+        self.kind, self.rarity = learner.kind, 1 + np.log((len(turns) + earlier) / counts)
+        self.start = learner.inherited[self.kept] / self.rarity if earlier else None
         self.design = _weighted(present, self.rarity, self.fields)
         self.mean = self.design.sum(axis=0) / max(np.count_nonzero(np.diff(self.design.indptr)), 1)
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from turnjudge.evidence.exchanges import Exchanges, acts_of
 from turnjudge.evidence.features import Features
-from turnjudge.evidence.registry import SOURCES
+from turnjudge.evidence.registry import SOURCES, source_names
 from turnjudge.hmm.sequences import ActSequences
 
 
@@ -27,7 +27,7 @@ class Observations:
     def of(
         cls,
         turns: pd.DataFrame,
-        sources: Iterable[str] = SOURCES,
+        sources: Iterable[str] | None = None,
         vocabulary: Sequence[str] | None = None,
         causal: bool = False,
     ) -> "Observations":
@@ -35,7 +35,7 @@ class Observations:
         call, is_customer = pd.factorize(turns["call"])[0], (turns["role"] == "customer").to_numpy()
         rows = np.flatnonzero(is_customer)
         exchanges = Exchanges(turns, rows, call[rows], acts_of(turns, vocabulary), causal)
-        inputs = {name: SOURCES[name].observe(exchanges) for name in sources}
+        inputs = {name: SOURCES[name].observe(exchanges) for name in sources or source_names()}
         return cls(rows, call[rows], inputs, ActSequences.of(exchanges.acts, call, is_customer), causal)
 
     @property

@@ -21,6 +21,7 @@ class Source(Protocol):
     carries_mood: ClassVar[bool] = False  # so that it lasts over turns, and counts against the caller's usual
     marks_events: ClassVar[bool] = False  # so that it shows the other sources where in a call the trouble lies
     repeats: ClassVar[str] = ""  # the name of a source that says most of what this one does
+    is_pretrained: ClassVar[bool] = False  # so that it is used only when asked for
 
     @classmethod
     def observe(cls, exchanges: Exchanges) -> Any:
@@ -29,6 +30,10 @@ class Source(Protocol):
     @classmethod
     def learner(cls, inputs: Any, call: np.ndarray, caller: np.ndarray) -> Learner | None:
         """What fits it, if there is anything to learn from."""
+
+    def continued(self, inputs: Any, call: np.ndarray, caller: np.ndarray) -> Learner | None:
+        """What fits it further, with bases whose `start` is this source. None if it does not suit the inputs."""
+        return None
 
     def is_in(self, turns: pd.DataFrame) -> bool:
         """Whether a turn table has the columns that it reads."""

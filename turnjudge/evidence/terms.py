@@ -32,5 +32,12 @@ class Terms:
         present = sparse.csr_array((np.ones(len(columns), bool), columns, edges), (len(rows), len(numbers)))
         return cls(pd.Index(list(numbers), dtype=object), present)
 
+    def including(self, names: pd.Index) -> "Terms":
+        """With further names, which no turn has."""
+        names, present = self.names.append(names.difference(self.names, sort=False)), self.present
+        return Terms(
+            names, sparse.csr_array((present.data, present.indices, present.indptr), (present.shape[0], len(names)))
+        )
+
     def __getitem__(self, turns: np.ndarray) -> "Terms":
         return Terms(self.names, self.present[turns])

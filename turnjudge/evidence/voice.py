@@ -90,6 +90,9 @@ class KernelVoice(Voice):
             "needs a weight a landmark",
         )
 
+    def continued(self, inputs: Features, call: np.ndarray, caller: np.ndarray) -> Learner | None:
+        return VoiceLearner(inputs.names, inputs.values, self.scaling.features, self)
+
     def of_values(self, values: np.ndarray) -> np.ndarray:
         return _scores(self.scaling, self.relevance, self.landmarks, self.weights, values) - self.offset
 
@@ -126,8 +129,10 @@ class VoiceLearner:
     usual_penalty = 0.15
     cotraining_penalty = 1.5
 
-    def __init__(self, names: Sequence[str], values: np.ndarray, features: Sequence[str]) -> None:
-        self.features, self.values = np.array(features), values
+    def __init__(
+        self, names: Sequence[str], values: np.ndarray, features: Sequence[str], start: KernelVoice | None = None
+    ) -> None:
+        self.features, self.values, self.start = np.array(features), values, start
         self.columns = pd.Index(names).get_indexer(features)
         self.sizes: Sequence[int] = list(dict.fromkeys(-(-len(features) // part) for part in (1, 4, 16, 64)))
 
@@ -136,21 +141,26 @@ class VoiceLearner:
 
 
 class _Landmarks:
-    """Turns described by their likeness to a sample of the training turns, in the `size` most relevant features."""
+    """Turns described by their likeness to a sample of the training turns, in the `size` most relevant features.
+
+    A learner that continues a model keeps that model's landmarks and features.
+    """
 
     def __init__(self, learner: VoiceLearner, turns: np.ndarray, problem: list[Equations], size: int) -> None:
         features, values, columns = learner.features, learner.values, learner.columns
         order = np.random.default_rng(0).permutation(len(turns))
-        scaling = Scaling.fit(features.tolist(), values[turns[order[:_MOST_SCALING_TURNS]]].take(columns, 1))
+        given, sample = learner.start, turns[order[:_MOST_SCALING_TURNS]]
+        scaling = given.scaling if given else Scaling.fit(features.tolist(), values[sample].take(columns, 1))
         standard = np.empty((len(turns), len(features)), np.float32)
         for start in range(0, len(turns), _BLOCK):
             standard[start : start + _BLOCK] = scaling.bounded(values[turns[start : start + _BLOCK]].take(columns, 1))
-        relevance = _relevance(standard, problem)
+        relevance = given.relevance if given else _relevance(standard, problem)
         kept = np.sort(np.argsort(-relevance, kind="stable")[:size])
         self.values, self.columns = values, columns[kept]
         self.scaling = Scaling(tuple(features[kept].tolist()), scaling.centre[kept], scaling.spread[kept])
         self.standard = standard if size == len(features) else standard[:, kept]
-        self.landmarks = self.standard[order[:LANDMARKS]].astype(float).round(2)
+        self.landmarks = given.landmarks if given else self.standard[order[:LANDMARKS]].astype(float).round(2)
+        self.start = given.weights if given else None
         spread = np.sqrt((self.landmarks * relevance[kept]).var(axis=0).sum())
         self.relevance = relevance[kept] / (spread + 1e-9)
         self.points = self.landmarks * self.relevance

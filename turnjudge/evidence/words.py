@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 from typing import ClassVar
@@ -9,19 +10,23 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
+from turnjudge.arrays import Number
 from turnjudge.evidence.exchanges import Exchanges
 from turnjudge.evidence.learning import Learner
-from turnjudge.evidence.lexicon import Lexicon
+from turnjudge.evidence.lexicon import Lexicon, LexiconLearner
 from turnjudge.evidence.terms import HEARD, SAID, Terms
 from turnjudge.schema.cue import UNSPACED
 
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0dff"  # vowel signs and the like, which \w leaves out
 _TOKEN = re.compile(rf"[{UNSPACED}]|(?:[^\W{UNSPACED}]|[{_MARKS}])+|[?!]")  # without spaces, a token is a character
 _DIGITS = re.compile(r"\d+")  # all numbers are one token, which also keeps account numbers out of a model
-_LEAST_KNOWN = 1 / 3  # of a call's words. Below that it is in another language, and those that match do so by chance.
+_READABLE = "\0readable text"  # a column that no user's table has
 
 
+@dataclass(frozen=True)
 class Words(Lexicon):
+    # Of a call's words. Below that it is in another language, and those that match do so by chance.
+    least_known: Number = 1 / 3
     title, needs = "the words", "`text`"
     wording: ClassVar = {SAID: "the customer said “{}”", HEARD: "the agent had just said “{}”"}
 
@@ -29,17 +34,25 @@ class Words(Lexicon):
     def observe(cls, exchanges: Exchanges) -> Terms:
         if "text" not in exchanges.turns:
             return Terms.of([()] * len(exchanges.rows))
-        return word_terms(*exchanges.pairs(exchanges.turns["text"].fillna("").tolist(), None, ""))
+        text = exchanges.turns.get(_READABLE, exchanges.turns["text"])
+        return word_terms(*exchanges.pairs(text.fillna("").tolist(), None, ""))
 
     @classmethod
     def learner(cls, inputs: Terms, call: np.ndarray, caller: np.ndarray) -> Learner | None:
         return super().learner(inputs, caller, caller)  # a word that one caller repeats may be their name
 
+    def continued(self, inputs: Terms, call: np.ndarray, caller: np.ndarray) -> Learner | None:
+        is_word = np.array([name.startswith(f"{SAID}:") and name.partition(":")[2].isalpha() for name in inputs.names])
+        counts = inputs.present.sum(axis=0) * is_word
+        if counts[inputs.names.isin(self.terms)].sum() <= self.least_known * counts.sum():
+            return None
+        return LexiconLearner(Words, inputs, caller, self)
+
     def is_in(self, turns: pd.DataFrame) -> bool:
         return "text" in turns
 
     def readable(self, turns: pd.DataFrame, causal: bool) -> pd.DataFrame:
-        """Without the text of calls in which it knows too few words."""
+        """With its own copy of the text, less that of calls in which it knows too few words."""
         if "text" not in turns:
             return turns
         vocabulary = {*self.values_in(SAID), *self.values_in(HEARD)}
@@ -47,11 +60,11 @@ class Words(Lexicon):
         @cache
         def surplus(text: str) -> float:
             words = [token for token in tokens_of(text) if token not in ("0", "?", "!")]
-            return sum(word in vocabulary for word in words) - _LEAST_KNOWN * len(words)
+            return sum(word in vocabulary for word in words) - self.least_known * len(words)
 
         own = turns["text"].where(turns["role"] == "customer").fillna("").map(surplus).astype(float)
         foreign = own.groupby(turns["call"], sort=False).transform("cumsum" if causal else "sum") < 0
-        return turns.assign(text=turns["text"].mask(foreign))
+        return turns.assign(**{_READABLE: turns["text"].mask(foreign)})
 
 
 def tokens_of(text: str) -> list[str]:

@@ -15,9 +15,10 @@ class ReadOptions:
     columns: Mapping[str, str] = field(default_factory=dict)
     encoding: str = ""  # of text that is not Unicode; empty to have it detected
     answers: tuple[str, ...] = ()
+    has_sheets: bool = False  # if not, the answers are those of the turn table's own `call_rating`
 
     @classmethod
-    def of(cls, columns: ColumnMap = None, encoding: str | None = None, answers: Answers = None, **_: Any) -> Self:
+    def of(cls, columns: ColumnMap = None, encoding: str | None = None, answers: Answers = None, **rest: Any) -> Self:
         """From the keywords of a public function."""
         try:
             " ".encode(encoding or "utf-8")
@@ -26,7 +27,7 @@ class ReadOptions:
         given = listed(answers or ())
         if given and len({answer.casefold() for answer in given if answer}) < max(len(given), 2):
             raise TurnjudgeError(f"--answers {','.join(given)}: needs two or more that differ, such as 'Bad,Good'.")
-        return cls(columns or {}, encoding or "", given)
+        return cls(columns or {}, encoding or "", given, rest.get("ratings") is not None)
 
 
 DEFAULTS = ReadOptions()

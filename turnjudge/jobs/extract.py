@@ -42,6 +42,8 @@ def extract(
         refuse_overwrite([path, _listing(path)], plan.inputs)
         if _listing(path) == path:
             raise TurnjudgeError(f"{path}: is the name of the list of failed recordings. Choose another with -o.")
+        if path.name in ("turns.csv", "calls.csv") and path.exists() and path.with_name("report.html").exists():
+            raise TurnjudgeError(f"{path}: holds the results of `score`. Choose another name or folder with -o.")
         refuse_foreign(_listing(path), PROBLEMS_HEADER)
     settings = Settings(
         "wide" if band == "auto" else band, features, options["engine"], encoder_name(features, options["encoder"])

@@ -111,7 +111,8 @@ def _dialogues(
     require_few_levels(levels, f"{source}: `{own.name}` and `{overall.name}`")
     known_scale = scale_of(rated, str(overall.name), scale, cut)
     is_divided = known_scale is not None and np.ptp(known_scale.labels(rated)) > 0
-    recipe = Recipe(learn_from="calls", scale=scale, cut=cut, dissatisfied_share=None if is_divided else _NEUTRAL_SHARE)
+    share = None if is_divided else _NEUTRAL_SHARE
+    recipe = Recipe(learn_from="calls", scale=scale, cut=cut, dissatisfied_share=share, ratings_are_means=True)
     place = source if overall.name == "call_rating" else f"{source} (with `{overall.name}` as `call_rating`)"
     dataset = dataset_of(evidence.assign(call_rating=overall), recipe, place)
     dialogues = Dialogues(dataset, pd.factorize(evidence["call"])[0], own.to_numpy(), levels)

@@ -47,6 +47,9 @@ def open_table(table: Table, options: Mapping[str, Any] = {}, numeric: tuple[str
     rows, doubts = with_roles(rows, lambda _: (keyword(options.get("customer") or ""), ""))
     for call, doubt in doubts.items():
         raise TurnjudgeError(f"{source}: call {call} {doubt}")
+    if (side := keyword(options.get("customer") or "")) in ("left", "right") and "channel" in rows:
+        for call in rows["call"][(rows["role"] == "agent") & (rows["channel"] == side)][:1]:
+            raise TurnjudgeError(f"{source}: call {call} has the agent on the {side}. Correct or leave out --customer.")
     rows = in_time_order(rows)
     if sheets := sheets_in(options.get("ratings")):
         files = (

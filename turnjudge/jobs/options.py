@@ -1,10 +1,12 @@
 """The options of the public functions and of their commands, each declared once. Nothing heavy is imported."""
 
 import inspect
+import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import wraps
+from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict, TypeVar, cast, get_args, get_origin
 
@@ -80,6 +82,7 @@ class RatingScale(TypedDict, total=False):
 
 class Learning(RatingScale, total=False):
     learn_from: Annotated[choices.LearnFrom, Option("Turn labels, call ratings, or all there is.", "both")]
+    words: Annotated[choices.WordsName, Option("neural adds a pretrained text encoder.", "basic")]
     topology: Annotated[choices.Topology, Option("The rating HMM's shape.", "anchored")]
     turn_scale: Annotated[tuple[float, float] | None, Option("The turn ratings', if another.", metavar="LOW HIGH")]
     turn_cut: Annotated[float | None, Option("The turn ratings' cut, if it is another.")]
@@ -145,6 +148,25 @@ def with_keywords(function: Callable[..., object], keywords: dict[str, Any]) -> 
     return signature.replace(parameters=[*list(signature.parameters.values())[:-1], *added])
 
 
+def _check(name: str, value: Any, kind: Any, option: Option) -> None:
+    """As the command line does: choices, switches and numbers."""
+    kinds = (kind, *get_args(kind))
+    named = [own for one in kinds if get_origin(one) is Literal for own in get_args(one)] or [False, True] * (
+        kind is bool
+    )
+    if value is option.default:
+        return
+    if named and value not in named:
+        raise TurnjudgeError(f"{name} is {value!r}. It must be one of {', '.join(map(str, named))}.")
+    if (is_pair := tuple[float, float] in kinds) or int in kinds or float in kinds:
+        numbers = list(value) if isinstance(value, Iterable) else [value]
+        fit = [isinstance(own, Real) and (math.isfinite(own) or (own > 0 and not is_pair)) for own in numbers]
+        if len(fit) != 1 + is_pair or not all(fit):
+            raise TurnjudgeError(f"{name} is {value!r}. It must be {'two finite numbers' if is_pair else 'a number'}.")
+        if option.least is not None and value < option.least:
+            raise TurnjudgeError(f"{name} is {value!r}. It must be {option.least} or more.")
+
+
 def takes(options: type) -> Callable[[F], F]:
     """For a public function: its `**options` are checked, and it gets every one, given or not."""
 
@@ -156,10 +178,8 @@ def takes(options: type) -> Callable[[F], F]:
         @wraps(function)
         def checked(*arguments: object, **keywords: object) -> object:
             (bound := signature.bind(*arguments, **keywords)).apply_defaults()
-            for name, (kind, _) in declared(options).items():
-                named = [own for one in (kind, *get_args(kind)) if get_origin(one) is Literal for own in get_args(one)]
-                if named and (value := bound.arguments[name]) not in (*named, None):
-                    raise TurnjudgeError(f"{name} is {value!r}. It must be one of {', '.join(named)}.")
+            for name, (kind, own) in declared(options).items():
+                _check(name, bound.arguments[name], kind, own)
             return function(**bound.arguments)
 
         cast(Any, checked).__signature__ = signature

@@ -43,7 +43,7 @@ from turnjudge.schema.columns import PROBLEM_COLUMNS
 def score(
     source: Table, model: Model | Place = DEFAULT_MODEL, *, output: Place | None = None, **options: Unpack[ScoreOptions]
 ) -> Scores:
-    """Score recordings or a turn table with a model, the path of one, or "starter".
+    """Score recordings or a turn table with a model, the path of one, "starter" or "starter-neural".
 
     With `output`, the tables and the report are written to that folder, and the next run on it measures only new and
     changed calls. The other arguments are the options of `turnjudge score`.
@@ -149,7 +149,8 @@ class _Run:
         if not unknown.judged:
             raise TurnjudgeError(
                 f"{self.source}: has no customer turn that the model can judge. {' '.join(unknown.sentences())} "
-                "Check who the customer is, or train a model on data like this."
+                "Check who the customer is, or train a model on data like this. For words that are not English, "
+                "there is --model starter-neural."
             )
         calls, listing = pd.concat(self._calls), self.batch.plan.listing if self.batch else None
         if self.folder and (gone := gone_calls(self.folder.path, calls, listing, forget=self.forget_missing)):

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Unpack, cast
 
 import numpy as np
+import pandas as pd
 
 from turnjudge.choices import (
     BandName,
@@ -18,16 +20,20 @@ from turnjudge.jobs.evaluate import cross_validate
 from turnjudge.jobs.extract import extract
 from turnjudge.jobs.inputs import inputs_of, is_audio, open_table
 from turnjudge.jobs.options import DEFAULT_TABLE, ExtractOptions, Place, TrainOptions, declared, takes
+from turnjudge.model.fit import check_fit
 from turnjudge.model.learnt_calls import digests_of
 from turnjudge.model.model import Model
-from turnjudge.model.storage import save_model
+from turnjudge.model.storage import load_model, save_model
 from turnjudge.schema.columns import band_of, recorded
-from turnjudge.schema.features import smallest_set
+from turnjudge.schema.features import PAPER_NAMES, is_acoustic, smallest_set
 from turnjudge.training.corrections import with_corrections
-from turnjudge.training.dataset import Dataset, Recipe, dataset_of
+from turnjudge.training.dataset import CORRECTION, Dataset, Recipe, dataset_of
 from turnjudge.training.fit import fit_model
+from turnjudge.training.unrated import fit_unrated
 
 QUALITY_FOLDS = 5
+OnProblem = Callable[[dict[str, str]], object]
+_JUDGED = ["label", "rating", "call_rating"]
 
 
 @takes(TrainOptions)
@@ -35,7 +41,7 @@ def train(
     source: Table = DEFAULT_TABLE,
     *,
     output: Place | None = None,
-    on_problem: Callable[[dict[str, str]], object] | None = None,
+    on_problem: OnProblem | None = None,
     **options: Unpack[TrainOptions],
 ) -> Model:
     """Fit a model to a turn table or to recordings, and save it if `output` is given.
@@ -46,30 +52,63 @@ def train(
     recipe = Recipe.of(options)
     if output is not None:
         refuse_overwrite([Path(output)], inputs_of(source, options))
-    if is_audio(source):
-        measuring: Any = {name: value for name, value in options.items() if name in declared(ExtractOptions)}
-        table = extract(cast(Place, source), store=None if output is None else Path(output).parent, **measuring)
-        for problem in table.attrs.pop("problems"):
-            if on_problem:
-                on_problem(problem)
-        if output is not None:
-            refuse_overwrite([Path(output)], table["file"].dropna().unique())
-    else:
-        table = open_table(source, options)
+    table = _table(source, options, None if output is None else Path(output), on_problem)
     if not table["call"].is_monotonic_increasing:  # so that the order of the rows does not choose the folds
         table = table.sort_values("call", kind="stable", ignore_index=True)
     if (corrections := options["corrections"]) is not None:
         table = with_corrections(table, corrections)
-    dataset, its_band, its_encoder = (
-        dataset_of(table, recipe, name_of(source)),
-        band_of(table),
-        recorded(table, "encoder"),
-    )
-    del table  # the largest thing in memory, and fitting needs none of it
-    model = _fit(dataset, its_band, its_encoder, name_of(source), options["jobs"])
+    if _is_unrated(table, options):
+        model = _fitted_starter(table, options, name_of(source))
+    else:
+        dataset = dataset_of(table, recipe, name_of(source))
+        band, encoder = band_of(table), recorded(table, "encoder")
+        del table  # the largest thing in memory, and fitting needs none of it
+        model = _fit(dataset, band, encoder, name_of(source), options["jobs"])
     if output is not None:
         save_model(model, output)
     return model
+
+
+def _table(source: Table, options: TrainOptions, output: Path | None, on_problem: OnProblem | None) -> pd.DataFrame:
+    if not is_audio(source):
+        return _as_asked(open_table(source, options), options, name_of(source))
+    measuring: Any = {name: value for name, value in options.items() if name in declared(ExtractOptions)}
+    measure = partial(extract, cast(Place, source), store=output and output.parent)
+    table = measure(**measuring)
+    if options["band"] == "auto" and band_of(table) == "wide" and _is_unrated(table, options):
+        table = measure(**measuring | {"band": "telephone"})  # the starter's
+    for problem in table.attrs.pop("problems"):
+        if on_problem:
+            on_problem(problem)
+    if output:
+        refuse_overwrite([output], table["file"].dropna().unique())
+    return table
+
+
+def _as_asked(table: pd.DataFrame, options: TrainOptions, source: str) -> pd.DataFrame:
+    """A table was measured already, so the options can only choose among its features."""
+    if options["features"] == "neural" and smallest_set(table.columns) != "neural":
+        raise TurnjudgeError(f"{source}: has no neural features. Extract it with --features neural.")
+    if smallest_set(table.columns) and options["band"] not in ("auto", band := band_of(table)):
+        raise TurnjudgeError(f"{source}: was measured in the {band} band. Extract it with --band {options['band']}.")
+    if options["features"] == "paper":
+        return table.drop(columns=[name for name in table if is_acoustic(name) and name not in PAPER_NAMES])
+    return table
+
+
+def _is_unrated(table: pd.DataFrame, options: TrainOptions) -> bool:
+    """Whether no ratings or labels were meant. Any that were given and cannot be used must be an error."""
+    plain = Recipe(words=options["words"])
+    return options["ratings"] is None and Recipe.of(options) == plain and table.filter(_JUDGED).columns.empty
+
+
+def _fitted_starter(table: pd.DataFrame, options: TrainOptions, source: str) -> Model:
+    neural = options["words"] == "neural" or smallest_set(table.columns) == "neural"
+    starter = load_model("starter-neural" if neural else "starter")
+    if CORRECTION in table or smallest_set(table.columns):
+        check_fit(table, starter, source)
+    log.info("There are no ratings or labels, so the starter is fitted to these calls.")
+    return on_one_thread(fit_unrated, starter, table, source)
 
 
 def _fit(dataset: Dataset, band: str, encoder: str | None, source: str, jobs: int | None) -> Model:

@@ -52,6 +52,7 @@ class Weights:
     relative: Number = 0.0  # the share of the caller's usual voice evidence that is taken away
     strength: Number = 1.0  # of all evidence as the HMM's emission, against the acts and transitions
     context: Number = 1.0  # the share of the result that comes from the HMM; the rest is the turn's own evidence
+    usual: Number = 0.0  # the voice evidence of callers at large, which a caller's usual is measured from
 
     def own(self, evidence: Evidence, call: np.ndarray, causal: bool = False) -> np.ndarray:
         """Each turn's evidence in all."""
@@ -72,7 +73,7 @@ class Weights:
             ratios = evidence[name]
             if SOURCES[name].carries_mood and self.relative:
                 mean, trust = usual(ratios, call, causal)
-                ratios = ratios - self.relative * trust * mean
+                ratios = ratios - self.relative * trust * (mean - self.usual)
             total += weight * np.nan_to_num(ratios)
         return total
 

@@ -16,8 +16,8 @@ from turnjudge.limits import LARGEST_MODEL_BYTES
 from turnjudge.model.model import Model
 from turnjudge.schema.features import FEATURE_VERSION
 
-FORMAT_VERSION = 1
-STARTER = Path(__file__).with_name("starter.json")
+FORMAT_VERSION = 2
+STARTERS = {name: Path(__file__).with_name(f"{name}.json") for name in ("starter", "starter-neural")}
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class _File:
 
 
 # For each older format version, what turns its "model" into that of the next. Every released version must open.
-MIGRATIONS: dict[int, Callable[[dict], dict]] = {}
+MIGRATIONS: dict[int, Callable[[dict], dict]] = {1: dict}  # version 2 only added fields that have defaults
 
 
 def model_json(model: Model) -> bytes:
@@ -52,8 +52,8 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:
-    """Read a model that `train` saved, or the packaged one by the name "starter"."""
-    path = STARTER if str(path) == "starter" else Path(path)
+    """Read a model that `train` saved, or a packaged one by the name "starter" or "starter-neural"."""
+    path = STARTERS.get(str(path), Path(path))
     if not path.is_file():
         raise TurnjudgeError(
             f"{path}: no such model. Make one from your ratings with `turnjudge train`, or try --model starter."

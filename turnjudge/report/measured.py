@@ -8,7 +8,7 @@ from turnjudge.model.learnt_calls import LearntCalls
 from turnjudge.model.model import Model
 from turnjudge.schema.columns import RATING_TOP
 from turnjudge.schema.scale import USUAL, Scale
-from turnjudge.training.dataset import _at_customer_turns
+from turnjudge.training.dataset import labels_of
 
 FEWEST_TURNS, FEWEST_CALLS = 100, 50
 FEWEST_OF_A_CLASS = 10
@@ -40,7 +40,7 @@ class Measured:
     def _count_turns(self, scored: pd.DataFrame) -> None:
         judged = scored["judgment"].notna().to_numpy()
         flagged = (scored["judgment"] == "dissatisfied").to_numpy(float)[judged]
-        label, rating = (_at_customer_turns(scored, column)[judged] for column in ("label", "rating"))
+        label, rating = (labels_of(scored, column)[judged] for column in ("label", "rating"))
         self._by_label += _confusion(label, flagged)
         if scale := _if_holding(self._turn_scale, rating):
             self._by_rating += _confusion(np.where(np.isnan(label), scale.labels(rating), np.nan), flagged)

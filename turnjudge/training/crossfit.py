@@ -1,15 +1,20 @@
 """Choosing a learner's settings on inner folds, which also yields the held-out scores that later stages train on."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from turnjudge.evidence.learning import Learner
+from turnjudge.evidence.learning import Basis, Equations, Learner
 from turnjudge.training.supervision import Supervision
 
 INNER_FOLDS = 5
 MARGIN = 3.0  # nats by which a setting must beat an earlier one
+# How well the starter's scores are expected to correlate with a user's labels, and how many of those that is worth.
+START_CORRELATION, _START_EQUATIONS = 0.35, 50
+# Ratings also follow a call's topic and outcome, which few calls cannot tell from the mood of its turns. With this many
+# rated calls, half of what the starter leaves unexplained is learnt.
+_HALF_TRUST_CALLS = 200
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,23 @@ def inner_splits(supervision: Supervision) -> list[tuple[np.ndarray, np.ndarray]
     return [(fold != k, fold == k) for k in range(fold.max() + 1)] if fold.any() else [(fold == 0, fold == 0)]
 
 
+def solution(basis: Basis, turns: np.ndarray, problem: list[Equations], penalties: Sequence[float]) -> np.ndarray:
+    """Ridge weights that shrink towards the basis's start, at the gain that its training `turns` bear out."""
+    if basis.start is None:
+        return basis.solve(problem, penalties)
+    scores = np.nan_to_num(basis.scores(turns, basis.start[:, None])[:, 0])
+    spread = scores.std() + 1e-9
+    explained = [block.centred(block.rows @ scores) / spread for block in problem]
+    x, target = np.concatenate(explained), np.concatenate([block.target for block in problem])
+    gain = max((x @ target + START_CORRELATION * _START_EQUATIONS) / (x @ x + _START_EQUATIONS), 0)
+    rest = []
+    for block, own in zip(problem, explained, strict=True):
+        residual = block.target - gain * own
+        residual[: block.ratings] *= block.ratings**2 / (block.ratings**2 + _HALF_TRUST_CALLS**2)
+        rest.append(replace(block, target=residual))
+    return gain / spread * basis.start[:, None] + basis.solve(rest, penalties)
+
+
 def choose(learner: Learner, turns: np.ndarray, supervision: Supervision) -> Choice:
     """The best settings for `turns`, which `supervision` describes."""
     splits = [(turns[train], supervision.take(train).problems(), held) for train, held in inner_splits(supervision)]
@@ -36,7 +58,7 @@ def choose(learner: Learner, turns: np.ndarray, supervision: Supervision) -> Cho
         for train, problems, held in splits:
             if problems[problem]:
                 basis = learner.basis(train, problems[problem], size)
-                scores[held] = basis.scores(turns[held], basis.solve(problems[problem], learner.penalties))
+                scores[held] = basis.scores(turns[held], solution(basis, train, problems[problem], learner.penalties))
         for penalty, column in zip(learner.penalties, scores.T, strict=True):
             yield Choice(problem, size, penalty, column, supervision.log_likelihood(np.nan_to_num(column)))
 

@@ -9,15 +9,18 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from turnjudge.choices import LearnFrom, RecipeName, Topology
+from turnjudge.choices import LearnFrom, RecipeName, Topology, WordsName
 from turnjudge.errors import TurnjudgeError
 from turnjudge.evidence.observations import Observations
+from turnjudge.evidence.registry import source_names
 from turnjudge.schema.columns import RATING_TOP
 from turnjudge.schema.scale import Scale, is_usual, scale_of, unknown_scale
 from turnjudge.training.copies import copied_calls
+from turnjudge.training.share import estimated_share
 from turnjudge.training.supervision import Supervision
 
 CORRECTION = "correction"  # the column that holds an analyst's marks, as labels
+_RATINGS_AS_LABELS = 50  # the most labels that the ratings' estimate of the share is worth
 
 
 @dataclass(frozen=True)
@@ -27,11 +30,13 @@ class Recipe:
     name: RecipeName = "combined"
     learn_from: LearnFrom = "both"
     topology: Topology = "anchored"
+    words: WordsName = "basic"
     scale: tuple[float, float] | None = None
     cut: float | None = None
     turn_scale: tuple[float, float] | None = None
     turn_cut: float | None = None
     dissatisfied_share: float | None = None
+    ratings_are_means: bool = False  # of their calls' turns, so that they give the dissatisfied share as they stand
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "Recipe":
@@ -59,25 +64,42 @@ class Dataset:
     turn_scale: Scale | None
     recipe: Recipe
 
-    def share(self, supervision: Supervision) -> float:
-        """The share of dissatisfied turns: counted in the labels, given, or estimated from the call ratings."""
-        if not supervision.by_labels and self.recipe.dissatisfied_share is not None:
+    def share(self, supervision: Supervision, scores: np.ndarray | None = None) -> float:
+        """The share of dissatisfied turns: as given, or else from the labels and the call ratings together.
+
+        The ratings' part is a rough one, unless there are held-out `scores` of the turns.
+        """
+        if self.recipe.dissatisfied_share is not None:
             return self.recipe.dissatisfied_share
-        labels = supervision.label[supervision.sampled]
-        if not supervision.by_labels and self.scale:
-            labels = self.scale.shares(supervision.call_rating[~np.isnan(supervision.call_rating)])
-        return float((labels.sum() + 0.5) / (len(labels) + 1))
+        labels, ratings = supervision.label[supervision.sampled], supervision.rated_calls[1]
+        guess, worth = 0.5, 1.0
+        if self.scale and len(ratings):
+            guess, worth = (
+                (self.scale.shares(ratings).sum() + 0.5) / (len(ratings) + 1),
+                min(len(ratings), _RATINGS_AS_LABELS),
+            )
+            guess = (
+                guess
+                if scores is None or self.recipe.ratings_are_means
+                else estimated_share(supervision, scores, guess)
+            )
+        return float((labels.sum() + worth * guess) / (len(labels) + worth))
 
     def describe(self) -> list[str]:
         """The scales, cuts and class shares, for the user to check."""
         scales = (("Call ratings", self.scale), ("Turn ratings", self.turn_scale))
-        supervision, share = self.supervision, self.share(self.supervision)
-        given = "as given" if self.recipe.dissatisfied_share is not None else "estimated from the call ratings"
-        how = "labelled" if supervision.by_labels else given
+        share, turns = (
+            self.share(self.supervision),
+            "Turns: the share of dissatisfied ones is estimated as the model learns.",
+        )
+        if (given := self.recipe.dissatisfied_share is not None) or self.supervision.by_labels:
+            turns = (
+                f"Turns: {share:.0%} dissatisfied, {1 - share:.0%} satisfied ({'as given' if given else 'labelled'})."
+            )
         return [
             f"Learning from {self.material()}.",
             *(f"{name}: {scale}." for name, scale in scales if scale),
-            f"Turns: {share:.0%} dissatisfied, {1 - share:.0%} satisfied ({how}).",
+            turns,
         ]
 
     def material(self) -> str:
@@ -99,12 +121,10 @@ def dataset_of(turns: pd.DataFrame, recipe: Recipe, source: str) -> Dataset:
 
 
 def _dataset(turns: pd.DataFrame, recipe: Recipe) -> Dataset:
-    observed = Observations.of(turns)
+    observed = Observations.of(turns, source_names(pretrained=recipe.words == "neural"))
     if not len(observed.rows):
         raise TurnjudgeError("has no customer turns. Check the `role` column.")
-    label, rating, correction = (
-        _at_customer_turns(turns, column)[observed.rows] for column in ("label", "rating", CORRECTION)
-    )
+    label, rating, correction = (labels_of(turns, column)[observed.rows] for column in ("label", "rating", CORRECTION))
     call_rating = _call_ratings(turns)[observed.rows]
     unlabelled = np.isnan(label) & ~np.isnan(rating)
     if RATING_TOP in turns and turns[RATING_TOP].count() and recipe.scale is None and is_usual(call_rating):
@@ -116,9 +136,7 @@ def _dataset(turns: pd.DataFrame, recipe: Recipe) -> Dataset:
     elif unlabelled.any() and recipe.learn_from != "calls":
         raise unknown_scale(rating, "rating")
     picked = ~np.isnan(correction) & np.isnan(label)
-    group, groups, grouped_by = _groups(
-        turns.filter(["call", "speaker"]).iloc[observed.rows], observed.call, copied_calls(turns, observed)
-    )
+    group, groups, grouped_by = groups_of(turns, observed)
     call_label = scale.labels(call_rating) if scale else np.full(len(label), np.nan)
     truth = Supervision(
         observed.call, group, np.where(picked, correction, label), picked, rating, call_rating, call_label
@@ -150,7 +168,7 @@ def _scales(
     return scale_of(calls, "call_rating", *of_calls), scale_of(turns, "rating", *of_turns)
 
 
-def _at_customer_turns(turns: pd.DataFrame, column: str) -> np.ndarray:
+def labels_of(turns: pd.DataFrame, column: str) -> np.ndarray:
     """A column as numbers. What is said of an agent's turn goes to the customer's next, which reacts to it."""
     if column not in turns:
         return np.full(len(turns), np.nan)
@@ -170,12 +188,13 @@ def _call_ratings(turns: pd.DataFrame) -> np.ndarray:
     return by_call.transform("first").to_numpy(float)
 
 
-def _groups(customers: pd.DataFrame, call: np.ndarray, copies: np.ndarray) -> tuple[np.ndarray, pd.Index, str]:
-    """Calls that share a speaker form a group, as do the pairs of `copies`. Any other call is a group of its own."""
+def groups_of(turns: pd.DataFrame, observed: Observations) -> tuple[np.ndarray, pd.Index, str]:
+    """Calls that share a speaker form a group, as do copies of a call. Any other call is a group of its own."""
+    customers, call = turns.filter(["call", "speaker"]).iloc[observed.rows], observed.call
     names = customers["speaker"] if "speaker" in customers else pd.Series(None, index=customers.index, dtype="str")
     speaker, calls = pd.factorize(names)[0], call.max() + 1
     named, size = speaker >= 0, calls + speaker.max() + 1
-    pairs = np.hstack([[call[named], calls + speaker[named]], copies.T])
+    pairs = np.hstack([[call[named], calls + speaker[named]], copied_calls(turns, observed).T])
     links = sparse.coo_array((np.ones(pairs.shape[1]), tuple(pairs)), (size, size))
     group = pd.factorize(connected_components(links, directed=False)[1][call])[0]
     titles = names.groupby(group).first().fillna(customers["call"].groupby(group).first())

@@ -1,5 +1,6 @@
 """Fitting a whole model to some of a dataset's turns. Everything is chosen on folds within those turns."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -9,34 +10,43 @@ from turnjudge.errors import TurnjudgeError
 from turnjudge.evidence.features import Features, Scaling
 from turnjudge.evidence.observations import Observations
 from turnjudge.evidence.registry import SOURCES
+from turnjudge.evidence.source import Source
 from turnjudge.evidence.voice import LinearVoice
 from turnjudge.model.fusion import Link
 from turnjudge.model.model import Model, RatingLine
+from turnjudge.model.storage import load_model
 from turnjudge.schema.features import PAPER_NAMES
 from turnjudge.training.calibration import best_threshold, link_with_slope, threshold_for_share
 from turnjudge.training.cotraining import Fitted, cotrained
-from turnjudge.training.crossfit import choose, inner_splits
+from turnjudge.training.crossfit import START_CORRELATION, choose, inner_splits, solution
 from turnjudge.training.dataset import Dataset
 from turnjudge.training.supervision import Supervision
 from turnjudge.training.tuning import FusionTuner
 
 MOST_TUNING_TURNS = 20_000  # settings are chosen on a sample of larger tables; the final fit sees every turn
-_Fit = tuple[dict[str, Any], dict[str, Link], dict[str, np.ndarray]]  # by name: sources, links, held-out log odds
+_STARTED = {"words", "meaning"}  # the starter's voice has heard EmoDB, from which no evaluation may profit
+# By name: the sources, their links and their held-out log odds. Then the share of dissatisfied turns.
+_Fit = tuple[dict[str, Any], dict[str, Link], dict[str, np.ndarray], float]
 
 
 def fit_model(dataset: Dataset, turns: np.ndarray) -> tuple[Model, dict[str, tuple[float, float]]]:
     """The model of `turns` (numbers of customer turns, in whole calls), and each source's turn and call thresholds."""
     tuning = _tuning_sample(dataset.supervision, turns)
-    supervision, share = dataset.supervision.take(tuning), dataset.share(dataset.supervision.take(turns))
+    supervision = dataset.supervision.take(tuning)
     is_paper = dataset.recipe.name == "paper"
-    sources, links, held_out = (_paper_sources if is_paper else _sources)(dataset, turns, tuning, share)
+    sources, links, held_out, share = (_paper_sources if is_paper else _sources)(dataset, turns, tuning)
     evidence = {name: logits - logit(share) for name, logits in held_out.items()}
     acts = dataset.observed.sequences.take(dataset.observed.calls_of(tuning))
-    fusion, logits = FusionTuner(evidence, acts, supervision, share).fit(dataset.recipe.topology, search=not is_paper)
+    expected = START_CORRELATION if sources.keys() & _STARTED else None
+    fusion, logits = FusionTuner(evidence, acts, supervision, share, expected).fit(
+        dataset.recipe.topology, search=not is_paper
+    )
+
+    by_labels = supervision.by_labels and dataset.recipe.dissatisfied_share is None
 
     def thresholds(logits: np.ndarray) -> tuple[float, float]:
         p = expit(np.where(np.isnan(logits), logit(share), logits))
-        of_turns = best_threshold(p[supervision.sampled]) if supervision.by_labels else threshold_for_share(p, share)
+        of_turns = best_threshold(p[supervision.sampled]) if by_labels else threshold_for_share(p, share)
         return 0.5 if is_paper else of_turns, threshold_for_share(supervision.means @ p, supervision.call_share(share))
 
     p = expit(logits)
@@ -51,30 +61,41 @@ def fit_model(dataset: Dataset, turns: np.ndarray) -> tuple[Model, dict[str, tup
         turn_scale=None if dataset.recipe.learn_from == "calls" else dataset.turn_scale,
         recipe=dataset.recipe.name,
     )
-    return model, {name: thresholds(logits) for name, logits in held_out.items()}
+    parts = held_out | {"without_hmm": logit(share) + fusion.weights.own(evidence, supervision.call)}
+    return model, {name: thresholds(logits) for name, logits in parts.items()}
 
 
-def _sources(dataset: Dataset, turns: np.ndarray, tuning: np.ndarray, share: float) -> _Fit:
+def _sources(dataset: Dataset, turns: np.ndarray, tuning: np.ndarray) -> _Fit:
     supervision = dataset.supervision.take(tuning)
-    fitted = {}
+    fitted, rough_share = {}, dataset.share(supervision)
     for name, inputs in dataset.observed.inputs.items():
-        if not (learner := SOURCES[name].learner(inputs, dataset.observed.call, dataset.supervision.group)):
+        arguments = inputs, dataset.observed.call, dataset.supervision.group
+        if not (learner := SOURCES[name].learner(*arguments)):
             continue
+        if name in _STARTED:
+            learner = _start(name).continued(*arguments) or learner
         choice = choose(learner, tuning, supervision)
         problem = dataset.supervision.take(turns).problems()[choice.problem]
         basis = learner.basis(turns, problem, choice.size)
-        slope = supervision.link(np.nan_to_num(choice.held_out), share).slope
-        weights = basis.solve(problem, [choice.penalty])[:, 0]
+        expected = 0.0 if SOURCES[name].marks_events else START_CORRELATION
+        slope = supervision.link(np.nan_to_num(choice.held_out), rough_share, expected).slope
+        weights = solution(basis, turns, problem, [choice.penalty])[:, 0]
         fitted[name] = Fitted(basis, slope * weights, slope * choice.held_out, learner.cotraining_penalty)
     if not fitted:
         raise TurnjudgeError("The table has no features, text, acts or times to learn from. Use `turnjudge extract`.")
     if not supervision.by_labels:
         fitted = cotrained(fitted, turns, tuning, supervision.call)
+    share = dataset.share(supervision, np.nansum([source.held_out for source in fitted.values()], axis=0))
     # Where labels set the share, they set it among the labelled turns.
     counted = supervision.sampled if supervision.by_labels else slice(None)
     links = {name: link_with_slope(np.nan_to_num(one.held_out[counted]), share, 1.0) for name, one in fitted.items()}
     models = {name: source.basis.model(source.weights) for name, source in fitted.items()}
-    return models, links, {name: links[name].logits(source.held_out) for name, source in fitted.items()}
+    return models, links, {name: links[name].logits(source.held_out) for name, source in fitted.items()}, share
+
+
+@cache
+def _start(name: str) -> Source:
+    return load_model("starter-neural" if SOURCES[name].is_pretrained else "starter").sources[name]
 
 
 def paper_columns(features: Features) -> list[str]:
@@ -97,7 +118,7 @@ def fit_paper(observed: Observations, turns: np.ndarray, labels: np.ndarray) -> 
     return LinearVoice(scaling, fitted.logistic_.coef_[0], float(fitted.logistic_.intercept_[0]))
 
 
-def _paper_sources(dataset: Dataset, turns: np.ndarray, tuning: np.ndarray, share: float) -> _Fit:
+def _paper_sources(dataset: Dataset, turns: np.ndarray, tuning: np.ndarray) -> _Fit:
     def fit(some: np.ndarray) -> LinearVoice:
         labelled = some[dataset.supervision.sampled[some]]
         return fit_paper(dataset.observed, labelled, dataset.supervision.label[labelled])
@@ -106,7 +127,7 @@ def _paper_sources(dataset: Dataset, turns: np.ndarray, tuning: np.ndarray, shar
     for train, held in inner_splits(dataset.supervision.take(tuning)):
         voice = fit(tuning[train])
         held_out[held] = voice.of_values(dataset.observed.features.columns(voice.scaling.features)[tuning[held]])
-    return {"voice": fit(turns)}, {"voice": Link()}, {"voice": held_out}
+    return {"voice": fit(turns)}, {"voice": Link()}, {"voice": held_out}, dataset.share(dataset.supervision.take(turns))
 
 
 def _tuning_sample(supervision: Supervision, turns: np.ndarray) -> np.ndarray:

@@ -17,11 +17,18 @@ _LEVEL_CORRELATION = 0.65  # between a state's level and the labels of its turns
 
 
 def fit_anchored(
-    acts: ActSequences, logits: np.ndarray, prior: float, *, levels: int, rounds: int, with_acts: bool
+    acts: ActSequences,
+    logits: np.ndarray,
+    prior: float,
+    *,
+    levels: int,
+    rounds: int,
+    with_acts: bool,
+    memory: float = 1.0,
 ) -> RatingHMM:
     """EM for a few `rounds` only: left to run on, it would bend the states to suit the acts.
 
-    Infinite `logits` pin a turn to its label.
+    Infinite `logits` pin a turn to its label. With a `memory` of 0, no state depends on the one before.
     """
     shares = np.array([1.0, 0.0]) if levels == 2 else _shares(np.arange(levels, dtype=float), np.ones(levels), prior)
     occupancy = np.array([prior, 1 - prior]) if levels == 2 else np.full(levels, 1 / levels)
@@ -37,6 +44,7 @@ def fit_anchored(
         part / part.sum(axis=-1, keepdims=True) / 2
         for part in (counts.initial + start.initial, counts.transition + start.transition)
     )
+    initial, transition = (memory * part + (1 - memory) * occupancy / 2 for part in (initial, transition))
     emission = SpeakerHMM.from_counts(counts, hmm.symbol_party).emission
     return RatingHMM("anchored", vocabulary, initial, transition, emission, shares, prior, np.empty(0))
 

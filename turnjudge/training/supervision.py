@@ -14,6 +14,7 @@ from turnjudge.training.calibration import fit_link, link_for_share
 ENOUGH_LABELS = 25  # of each class, before labels rather than call ratings set the calibration
 _CALL_WEIGHT = 3.0  # a call's mean is about this much less noisy than one turn
 _CORRECTION_WEIGHT = 0.2  # people mark the odd turns; in full, those would unteach the usual ones
+_EXPECTATION_CALLS = 50  # the rated calls that an expected correlation is worth
 _CALL_SPREAD = 0.6  # the spread of calls' means, in units of the spread of turns
 _TURNS_TO_CALLS = 0.8  # a score's correlation with turn labels, as a share of that of its means with call ratings
 
@@ -80,14 +81,15 @@ class Supervision:
         means, ratings = self.rated_calls
         if len(ratings):
             weight = np.sqrt(_CALL_WEIGHT)
-            blocks.append(Equations(weight * means, -weight * _CALL_SPREAD * _standard(ratings), of_calls=True))
+            target = -weight * _CALL_SPREAD * _standard(ratings)
+            blocks.append(Equations(weight * means, target, of_calls=True, ratings=len(ratings)))
         if not blocks:
             return [blocks]
         main = blocks.pop(0 if self.by_labels else -1)
         if self.picked.any():  # corrections have no constant of their own, as they may all be of one class
             weight, signs = np.sqrt(_CORRECTION_WEIGHT), 2 * self.label[self.picked] - 1
             rows = sparse.vstack([main.rows, weight * turns[self.picked]], format="csr")
-            main = Equations(rows, np.r_[main.target, weight * signs], main.of_calls)
+            main = replace(main, rows=rows, target=np.r_[main.target, weight * signs])
         return [[main, *blocks], [main]] if blocks else [[main]]
 
     def log_likelihood(self, scores: np.ndarray) -> float:
@@ -98,18 +100,24 @@ class Supervision:
             share = labels.mean()
             likelihood -= np.logaddexp(0, np.where(labels > 0, -logits, logits)).sum()
             likelihood -= len(labels) * (share * np.log(share) + (1 - share) * np.log1p(-share))
-        correlation = self._call_correlation(scores)
+        correlation = self.call_correlation(scores)
         return float(
             likelihood - np.sign(correlation) * len(self.rated_calls[1]) / 2 * np.log1p(-0.999 * correlation**2)
         )
 
-    def link(self, scores: np.ndarray, share: float) -> Link:
-        """The logistic model of held-out `scores`; without enough labels, `share` of the turns are dissatisfied."""
+    def link(self, scores: np.ndarray, share: float, expected: float | None = None) -> Link:
+        """The logistic model of held-out `scores`; without enough labels, `share` of the turns are dissatisfied.
+
+        Few calls measure the scores' correlation with their ratings poorly, so it is drawn towards an `expected` one.
+        """
         if self.by_labels:
             return fit_link(scores[self.sampled], self.label[self.sampled])
-        return link_for_share(scores, share, _TURNS_TO_CALLS * self._call_correlation(scores))
+        correlation = self.call_correlation(scores)
+        if expected is not None:
+            correlation += (expected - correlation) / (1 + len(self.rated_calls[1]) / _EXPECTATION_CALLS)
+        return link_for_share(scores, share, _TURNS_TO_CALLS * correlation)
 
-    def _call_correlation(self, scores: np.ndarray) -> float:
+    def call_correlation(self, scores: np.ndarray) -> float:
         means, ratings = self.rated_calls
         return float(-np.mean(_standard(means @ scores) * _standard(ratings))) if len(ratings) > 2 else 0.0
 

@@ -75,8 +75,8 @@ def typed_table(table: Table, options: ReadOptions, numeric: Sequence[str], *, s
         raise TurnjudgeError(f"{name_of(table)}: has no rows. Give a header and one row or more.")
     directions = {}
     for name in cells.columns.intersection(RATING_COLUMNS):
-        answers = options.answers if sheet else ()
-        if sheet or cells[name].dtype == "str" or theirs[name] != name:
+        answers = options.answers if sheet or (name == "call_rating" and not options.has_sheets) else ()
+        if sheet or answers or cells[name].dtype == "str" or theirs[name] != name:
             question = as_text(head[name]).drop(cells.index, errors="ignore").dropna()  # in a second header row
             legend = " ".join([title, *question]) if sheet else ""
             cells[name], top, directions[name] = numbered(

@@ -6,7 +6,9 @@ const MODEL_NOTES = {
   paper: "Engelbrecht's recipe",
   voice: "Acoustics alone",
   words: "The words alone",
+  meaning: "The words' meaning alone",
   acts: "Acts or timing alone",
+  without_hmm: "All evidence, without the HMM",
   combined: "What train would save",
 };
 
