@@ -36,7 +36,6 @@ PENALTY = 2.0
 # The spread of each source's log likelihood ratios over the examples. They are clearer than real turns, so a link that
 # was fitted to them would be too sure.
 SPREAD = {"words": 1.8, "meaning": 1.8}
-LEAST_KNOWN = 0.5  # of a call's words; a neighbouring language shares a third of its words with English
 RELATIVE, USUAL_VOICE, VOICE_OFFSET = 0.85, -0.8, -0.3
 LEARNT_FROM = "acted German anger (EmoDB) on simulated telephone lines, and {:,} model-written English turns"
 SUMMARY = (
@@ -62,7 +61,7 @@ def text_sources(examples: pd.DataFrame) -> dict[str, Source]:
         basis = learner.basis(everything, problem, learner.sizes[0])
         weights = basis.solve(problem, [PENALTY])
         sources[name] = basis.model(weights[:, 0] * spread / np.nanstd(basis.scores(everything, weights)))
-    return sources | {"words": replace(sources["words"], least_known=LEAST_KNOWN)}
+    return sources | {"words": replace(sources["words"], knows_english=True)}
 
 
 def starter(calls: pd.DataFrame, of_text: dict[str, Source], weights: dict[str, float]) -> turnjudge.Model:

@@ -95,3 +95,13 @@ def test_ratings_that_cannot_be_used_and_too_little_sound_stay_errors(line, give
     table, options = given(line)
     with pytest.raises(TurnjudgeError, match="nothing to learn from"):
         train(table, **options)
+
+
+def test_blank_turns_and_foreign_chats_stay_unjudged_after_training(caplog):
+    table = chats([*CONTENT * 4, *UNHAPPY, "Is goed, bedankt"])
+    model = train(table, corrections=table.iloc[[0, -1]][["call"]].assign(turn=1, label="dissatisfied"))
+    assert "1 marked turns have no voice or words" in caplog.text and "1 corrections" in model.learnt_from
+    blank = pd.DataFrame({"call": "blank", "role": ["agent", "customer"], "text": ["Please try again.", ""]})
+    for one in ("starter", model):
+        turns = score(pd.concat([table, blank]), one).turns
+        assert turns["judgment"].isna().tolist() == [False] * 15 + [True] * 3

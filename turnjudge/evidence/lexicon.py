@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -50,12 +50,22 @@ class Lexicon(Source):
     @cached_property
     def _field_means(self) -> np.ndarray:
         """What each field added to the average training turn, as far as its terms' frequencies show that."""
-        frequency, fields = np.exp(1 - self.rarity), self._fields
+        frequency, fields = self.frequency, self._fields
         count, energy = (np.bincount(fields, frequency * part, len(_LENGTHS)) for part in (1, self.rarity**2))
         of_others = energy * (1 - 1 / count.clip(min=1))  # the squared length of the rest of a term's field
         values = _LENGTHS[fields] * self.rarity / np.sqrt(self.rarity**2 + of_others[fields])
         means = np.bincount(fields, frequency * values * self.weights, len(_LENGTHS))
         return means + (self.offset - means.sum()) * count / max(count.sum(), 1e-9)
+
+    @classmethod
+    def with_start(cls, *fitted: Any, frequency: np.ndarray) -> "Lexicon":
+        """One that continues another, given its terms' `frequency` in the new training turns alone."""
+        return cls(*fitted)
+
+    @property
+    def frequency(self) -> np.ndarray:
+        """The share of the training turns that have each term."""
+        return np.exp(1 - self.rarity)
 
     def values_in(self, field: str) -> list[str]:
         """The words or acts that are known in a field."""
@@ -68,9 +78,9 @@ class Lexicon(Source):
 
     def gaps(self, inputs: Terms, missing: np.ndarray) -> np.ndarray:
         """Also the turns in which the customer's side or the agent's is unknown, if it reads that side."""
-        return missing | inputs.present @ inputs.names.isin(
-            [f"{side}:" for side in (SAID, HEARD) if self.values_in(side)]
-        )
+        learnt = self._fields[self.frequency > 0]
+        sides = [f"{side}:" for side in (SAID, HEARD) if _fields_of([side])[0] in learnt]
+        return missing | inputs.present @ inputs.names.isin(sides)
 
     def explain(self, inputs: Terms, turns: np.ndarray, call: np.ndarray, causal: bool) -> Iterator[list[Piece]]:
         """For each field, all its weight under the name of its weightiest term."""
@@ -138,6 +148,7 @@ class _Vocabulary:
         counts = present.sum(axis=0) + earlier * learner.frequency[self.kept]
         self.kind, self.rarity = learner.kind, 1 + np.log((len(turns) + earlier) / counts)
         self.start = learner.inherited[self.kept] / self.rarity if earlier else None
+        self.frequency = present.sum(axis=0) / len(turns) * (users[self.kept] >= FEWEST_USERS)
         self.design = _weighted(present, self.rarity, self.fields)
         self.mean = self.design.sum(axis=0) / max(np.count_nonzero(np.diff(self.design.indptr)), 1)
 
@@ -152,7 +163,8 @@ class _Vocabulary:
         return np.where(np.diff(rows.indptr)[:, None] > 0, rows @ weights - self.mean @ weights, np.nan)
 
     def model(self, weights: np.ndarray) -> Lexicon:
-        return self.kind(tuple(self.terms.names[self.kept]), self.rarity, weights, float(self.mean @ weights))
+        fitted = tuple(self.terms.names[self.kept]), self.rarity, weights, float(self.mean @ weights)
+        return self.kind(*fitted) if self.start is None else self.kind.with_start(*fitted, frequency=self.frequency)
 
 
 def _fields_of(names: Sequence[str]) -> np.ndarray:

@@ -2,15 +2,15 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import pairwise
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
-from turnjudge.arrays import Number
+from turnjudge.arrays import Array, require
 from turnjudge.evidence.exchanges import Exchanges
 from turnjudge.evidence.learning import Learner
 from turnjudge.evidence.lexicon import Lexicon, LexiconLearner
@@ -25,10 +25,32 @@ _READABLE = "\0readable text"  # a column that no user's table has
 
 @dataclass(frozen=True)
 class Words(Lexicon):
-    # Of a call's words. Below that it is in another language, and those that match do so by chance.
-    least_known: Number = 1 / 3
+    knows_english: bool = False  # from the starter's examples, and so far more words than its training turns had
+    training_frequency: Array = field(default_factory=lambda: np.empty(0))  # of the terms, where `rarity` hides it
     title, needs = "the words", "`text`"
     wording: ClassVar = {SAID: "the customer said “{}”", HEARD: "the agent had just said “{}”"}
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self.training_frequency.shape in ((0,), self.rarity.shape), "needs a frequency a term")
+
+    @classmethod
+    def with_start(cls, *fitted: Any, frequency: np.ndarray) -> "Words":
+        return replace(cls(*fitted), knows_english=True, training_frequency=frequency)
+
+    @property
+    def least_known(self) -> float:
+        """Of a call's words. Below that it is in another language, and those that match do so by chance."""
+        return 1 / 2 if self.knows_english else 1 / 3  # a neighbouring language shares a third of its words
+
+    @property
+    def frequency(self) -> np.ndarray:
+        return self.training_frequency if len(self.training_frequency) else super().frequency
+
+    def scores(self, terms: Terms) -> np.ndarray:
+        """The examples have no turn without words, so they say nothing of one."""
+        is_wordless = terms.present @ (terms.names == f"{SAID}:")
+        return np.where(is_wordless & self.knows_english, np.nan, super().scores(terms))
 
     @classmethod
     def observe(cls, exchanges: Exchanges) -> Terms:
@@ -74,8 +96,8 @@ def tokens_of(text: str) -> list[str]:
 def word_terms(said: list[str], heard: list[str | None]) -> Terms:
     """Words and word pairs of each customer turn, and of the agent's turn just before it (None if there is none)."""
 
-    def grams(field: str, text: str | None) -> list[str]:
+    def grams(side: str, text: str | None) -> list[str]:
         tokens = [] if text is None else tokens_of(text) or [""]
-        return [f"{field}:{gram}" for gram in (*tokens, *map(" ".join, pairwise(tokens)))]
+        return [f"{side}:{gram}" for gram in (*tokens, *map(" ".join, pairwise(tokens)))]
 
     return Terms.of(grams(SAID, own) + grams(HEARD, before) for own, before in zip(said, heard, strict=True))

@@ -160,7 +160,7 @@ def _check(name: str, value: Any, kind: Any, option: Option) -> None:
         raise TurnjudgeError(f"{name} is {value!r}. It must be one of {', '.join(map(str, named))}.")
     if (is_pair := tuple[float, float] in kinds) or int in kinds or float in kinds:
         numbers = list(value) if isinstance(value, Iterable) else [value]
-        fit = [isinstance(own, Real) and (math.isfinite(own) or (own > 0 and not is_pair)) for own in numbers]
+        fit = [isinstance(own, Real) and (math.isfinite(own) or (float(own) > 0 and not is_pair)) for own in numbers]
         if len(fit) != 1 + is_pair or not all(fit):
             raise TurnjudgeError(f"{name} is {value!r}. It must be {'two finite numbers' if is_pair else 'a number'}.")
         if option.least is not None and value < option.least:

@@ -149,8 +149,8 @@ class _Run:
         if not unknown.judged:
             raise TurnjudgeError(
                 f"{self.source}: has no customer turn that the model can judge. {' '.join(unknown.sentences())} "
-                "Check who the customer is, or train a model on data like this. For words that are not English, "
-                "there is --model starter-neural."
+                "Check who the customer is, or train a model on data like this. Of the starters, only "
+                "starter-neural reads other languages than English."
             )
         calls, listing = pd.concat(self._calls), self.batch.plan.listing if self.batch else None
         if self.folder and (gone := gone_calls(self.folder.path, calls, listing, forget=self.forget_missing)):

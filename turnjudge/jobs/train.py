@@ -105,9 +105,13 @@ def _is_unrated(table: pd.DataFrame, options: TrainOptions) -> bool:
 def _fitted_starter(table: pd.DataFrame, options: TrainOptions, source: str) -> Model:
     neural = options["words"] == "neural" or smallest_set(table.columns) == "neural"
     starter = load_model("starter-neural" if neural else "starter")
-    if CORRECTION in table or smallest_set(table.columns):
+    if (has := smallest_set(table.columns)) and has != starter.feature_set:
+        raise TurnjudgeError(
+            f"{source}: has nothing to learn from. Add --ratings FILE or labels, or measure with "
+            f"--features {starter.feature_set} to fit the starter without them."
+        )
+    if CORRECTION in table or has:
         check_fit(table, starter, source)
-    log.info("There are no ratings or labels, so the starter is fitted to these calls.")
     return on_one_thread(fit_unrated, starter, table, source)
 
 

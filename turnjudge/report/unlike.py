@@ -122,8 +122,8 @@ class _LexiconProfile:
     limit, counts_unknown = 0.15, True
 
     def __init__(self, lexicon: Lexicon) -> None:
-        terms, frequency = pd.Index(lexicon.terms, dtype=object), np.exp(1 - lexicon.rarity)
-        spoken = np.flatnonzero([term.partition(":")[0] in (SAID, HEARD) for term in terms])
+        terms, frequency = pd.Index(lexicon.terms, dtype=object), lexicon.frequency
+        spoken = np.flatnonzero([term.partition(":")[0] in (SAID, HEARD) for term in terms] & (frequency > 0))
         self._terms, self._frequency, self._weights = terms[spoken], frequency[spoken], lexicon.weights[spoken]
 
     def total(self, inputs: Terms) -> np.ndarray:

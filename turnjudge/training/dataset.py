@@ -209,7 +209,8 @@ def _check(dataset: Dataset) -> None:
             recipe.learn_from, "`label`, `rating` or `call_rating`"
         )
         raise TurnjudgeError(
-            f"has nothing to learn from. Add {wanted} values; call ratings can come from --ratings FILE."
+            f"has nothing to learn from. Add {wanted} values; call ratings can come from --ratings FILE. "
+            "To fit the starter without any, give `train` no such column and no option about ratings or shares."
         )
     if supervision.by_labels:
         _require_two_classes(supervision.label[supervision.sampled], "labelled turns")

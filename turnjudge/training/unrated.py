@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import logit
 
-from turnjudge.errors import TurnjudgeError
+from turnjudge.errors import TurnjudgeError, log
 from turnjudge.evidence.learning import Equations
 from turnjudge.evidence.observations import Observations
 from turnjudge.model.fusion import Link
@@ -36,8 +36,18 @@ def fit_unrated(starter: Model, turns: pd.DataFrame, source: str) -> Model:
     if heard.sum() >= FEWEST_TURNS and len(np.unique(caller[heard])) >= FEWEST_CALLERS:
         model = _on_line(model, voice[heard])
         learnt.append(f"the sound of {heard.sum():,} unrated turns")
+    if (unread := marked & ~starter.judge(observed).has_evidence).any():
+        message = (
+            "%s: %d marked turns have no voice or words that the starter reads, and teach nothing. Try --words neural."
+        )
+        log.warning(message, source, unread.sum())
+        marks, marked = np.where(unread, np.nan, marks), marked & ~unread
     if marked.any():
         model = _corrected(model, observed, marks, caller)
+        if wrong := (model.judge(observed).dissatisfied != marks)[marked].sum():
+            log.warning(
+                "%s: %d marked turns are still judged the other way, as like turns outweigh them.", source, wrong
+            )
         learnt.append(f"{marked.sum():,} corrections")
     if not learnt:
         raise TurnjudgeError(
