@@ -18,14 +18,8 @@ ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))
 
 from tests.hmm.reference import as_hmmlearn  # noqa: E402
-from turnjudge.evidence.exchanges import (  # noqa: E402
-    NO_ACT,
-    acts_of,
-)
-from turnjudge.hmm.sequences import (  # noqa: E402
-    ActSequences,
-    parties_of,
-)
+from turnjudge.evidence.exchanges import acts_of  # noqa: E402
+from turnjudge.hmm.sequences import ActSequences, parties_of  # noqa: E402
 from turnjudge.hmm.speaker_hmm import SpeakerHMM, fit_by_em  # noqa: E402
 from turnjudge.jobs.inputs import open_table  # noqa: E402
 
@@ -38,7 +32,7 @@ def main() -> int:
     parser.add_argument("--iterations", type=int, default=20)
     parser.add_argument("--repeats", type=int, default=5)
     options = parser.parse_args()
-    turns = open_table(options.table).fillna({"act": NO_ACT})  # hmmlearn has no missing symbol
+    turns = open_table(options.table).fillna({"act": "other"})  # hmmlearn has no missing symbol
     acts = ActSequences.of(acts_of(turns), pd.factorize(turns["call"])[0], (turns["role"] == "customer").to_numpy())
     data = acts.encode(acts.vocabulary())
     start = SpeakerHMM.start(STATES // 2, parties_of(acts.vocabulary()), np.random.default_rng(0))

@@ -27,7 +27,7 @@ from turnjudge.report.unknown import Unknown
 from turnjudge.schema.columns import feature_columns
 
 AUDIO_CALLS, AUDIO_SECONDS = 200, 55
-NO_PROBLEMS = pd.DataFrame(columns=["call", "problem"])
+NO_PROBLEMS = pd.DataFrame(columns=["call", "file", "problem"])
 Parts = list[tuple[pd.DataFrame, pd.DataFrame]]
 
 
