@@ -90,9 +90,9 @@ def test_sample_files_have_their_lengths(shared):
     for path in (shared / "formats/audio").iterdir():
         channels, seconds = expected[path.stem.split("-")[0]]
         with decode(path) as stream:
-            assert (stream.channels, len(samples_of(path)[0]) / RATE) == (channels, pytest.approx(seconds, abs=0.05)), (
-                path
-            )
+            assert stream.channels == channels, path
+        tracks, sides = samples_of(path), 1 if path.stem == "stereo" else channels  # those hold one mix twice
+        assert (len(tracks), len(tracks[0]) / RATE) == (sides, pytest.approx(seconds, abs=0.05)), path
 
 
 @pytest.mark.parametrize("rate", [6000, 11025, 44100])
