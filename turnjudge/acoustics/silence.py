@@ -13,7 +13,6 @@ from turnjudge.acoustics.contours import (
 from turnjudge.compiled import kernel
 
 SHORTEST_GAP = 0.02  # seconds: one packet of a voice call
-STILL = 1e-6  # far below one 16-bit step, above what resampling and lossy codecs make of zeros
 
 
 def find_gaps(samples: np.ndarray, rate: int) -> np.ndarray:

@@ -7,9 +7,14 @@ RESAMPLES = 1000
 
 
 def confusion(labels: np.ndarray, flagged: np.ndarray, group: np.ndarray) -> np.ndarray:
-    """(groups, 2, 2) counts by truth and judgment, satisfied first. A fractional `flagged` is a chance of flagging."""
+    """(groups, 2, 2) counts by truth and judgment, satisfied first. A fractional `flagged` is a chance of flagging.
+
+    Entries without a label are left out.
+    """
+    known = ~np.isnan(labels)
+    labels, flagged, group = labels[known], flagged[known], group[known]
     cell = 2 * group + labels.astype(int)
-    size = 2 * (group.max() + 1)
+    size = 2 * (group.max(initial=0) + 1)
     return np.stack([np.bincount(cell, weight, size) for weight in (1.0 - flagged, flagged)], axis=-1).reshape(-1, 2, 2)
 
 

@@ -103,14 +103,14 @@ def _is_unrated(table: pd.DataFrame, options: TrainOptions) -> bool:
 
 
 def _fitted_starter(table: pd.DataFrame, options: TrainOptions, source: str) -> Model:
-    neural = options["words"] == "neural" or smallest_set(table.columns) == "neural"
-    starter = load_model("starter-neural" if neural else "starter")
-    if (has := smallest_set(table.columns)) and has != starter.feature_set:
+    measured = smallest_set(table.columns)
+    starter = load_model("starter-neural" if "neural" in (options["words"], measured) else "starter")
+    if measured and measured != starter.feature_set:
         raise TurnjudgeError(
             f"{source}: has nothing to learn from. Add --ratings FILE or labels, or measure with "
             f"--features {starter.feature_set} to fit the starter without them."
         )
-    if CORRECTION in table or has:
+    if CORRECTION in table or measured:
         check_fit(table, starter, source)
     return on_one_thread(fit_unrated, starter, table, source)
 

@@ -84,7 +84,6 @@ class Judgments:
     dissatisfied: np.ndarray
     rating: np.ndarray
     call_p: np.ndarray
-    call_dissatisfied: np.ndarray
     call_rating: np.ndarray
 
 
@@ -168,7 +167,6 @@ class Model:
             p > self.threshold,
             rating,
             call_p,
-            call_p > self.call_threshold,
             self.call_ratings.of_calls(call_p) if self.call_ratings else means @ rating,
         )
 

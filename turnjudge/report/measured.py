@@ -99,7 +99,4 @@ def _if_holding(scale: Scale | None, ratings: np.ndarray) -> Scale | None:
 
 
 def _confusion(labels: np.ndarray, flagged: np.ndarray) -> np.ndarray:
-    known = ~np.isnan(labels)
-    if not known.any():
-        return np.zeros((2, 2))
-    return metrics.confusion(labels[known], flagged[known], np.zeros(known.sum(), int))[0]
+    return metrics.confusion(labels, flagged, np.zeros(len(labels), int))[0]

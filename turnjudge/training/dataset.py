@@ -74,28 +74,19 @@ class Dataset:
         labels, ratings = supervision.label[supervision.sampled], supervision.rated_calls[1]
         guess, worth = 0.5, 1.0
         if self.scale and len(ratings):
-            guess, worth = (
-                (self.scale.shares(ratings).sum() + 0.5) / (len(ratings) + 1),
-                min(len(ratings), _RATINGS_AS_LABELS),
-            )
-            guess = (
-                guess
-                if scores is None or self.recipe.ratings_are_means
-                else estimated_share(supervision, scores, guess)
-            )
+            guess = (self.scale.shares(ratings).sum() + 0.5) / (len(ratings) + 1)
+            worth = min(len(ratings), _RATINGS_AS_LABELS)
+            if scores is not None and not self.recipe.ratings_are_means:
+                guess = estimated_share(supervision, scores, guess)
         return float((labels.sum() + worth * guess) / (len(labels) + worth))
 
     def describe(self) -> list[str]:
         """The scales, cuts and class shares, for the user to check."""
         scales = (("Call ratings", self.scale), ("Turn ratings", self.turn_scale))
-        share, turns = (
-            self.share(self.supervision),
-            "Turns: the share of dissatisfied ones is estimated as the model learns.",
-        )
+        turns = "Turns: the share of dissatisfied ones is estimated as the model learns."
         if (given := self.recipe.dissatisfied_share is not None) or self.supervision.by_labels:
-            turns = (
-                f"Turns: {share:.0%} dissatisfied, {1 - share:.0%} satisfied ({'as given' if given else 'labelled'})."
-            )
+            share, how = self.share(self.supervision), "as given" if given else "labelled"
+            turns = f"Turns: {share:.0%} dissatisfied, {1 - share:.0%} satisfied ({how})."
         return [
             f"Learning from {self.material()}.",
             *(f"{name}: {scale}." for name, scale in scales if scale),

@@ -103,8 +103,7 @@ def _one_fold(
         observed.inputs.update(Observations.of(causal_rows, ["voice"], causal=True).inputs)
     judged, reference = model.judge(observed), dataset.observed.take(_some_calls(train, supervision.call))
     usual = _probabilities(model, paper, reference, model.judge(reference))
-    limits = dict.fromkeys(("without_hmm", "combined"), (model.threshold, model.call_threshold)) | thresholds
-    limits["paper"] = (0.5, 0.5)
+    limits = thresholds | {"paper": (0.5, 0.5), "combined": (model.threshold, model.call_threshold)}
     turns: dict[str, np.ndarray] = {}
     calls: dict[str, np.ndarray] = {}
     for name, own in _probabilities(model, paper, observed, judged).items():

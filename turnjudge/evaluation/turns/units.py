@@ -60,9 +60,7 @@ class Units:
 
     def confusion(self, flagged: np.ndarray) -> np.ndarray:
         """(groups, 2, 2), as `metrics.confusion` gives it; all zero without labels."""
-        if not (labelled := self.labelled).any():
-            return np.zeros((1, 2, 2))
-        return metrics.confusion(self.labels[labelled], flagged[labelled], self.group[labelled])
+        return metrics.confusion(self.labels, flagged, self.group)
 
     def baselines(self) -> dict[str, float]:
         """How often each baseline flags. They know the classes' shares among all units: those of a fold's training
