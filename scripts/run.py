@@ -14,7 +14,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-JOBS = {"demo": (".", ["turnjudge", "demo"]), "test": (".[test]", ["pytest", "-n", "auto", "--dist", "loadfile"])}
+PYTEST = ["pytest", "-n", "auto", "--dist", "loadfile", "-m", "not slow"]  # a later -m replaces this one
+JOBS = {"demo": (".", ["turnjudge", "demo"]), "test": (".[test]", PYTEST)}
 
 
 def install(requirement: str) -> None:
