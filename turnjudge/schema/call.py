@@ -32,6 +32,12 @@ class Turn:
     text: str = ""
     file_offset: float = math.nan  # when the file starts within a call of several files, if that is known
     status: str = ""  # why a customer's turn is not to be measured, if it is not
+    # The columns of `PHASE_COLUMNS`:
+    recording_end: float = math.nan
+    queue_end: float = math.nan
+    hold_start: float = math.nan
+    hold_end: float = math.nan
+    transfers_so_far: float = math.nan
 
 
 @dataclass(frozen=True, slots=True)

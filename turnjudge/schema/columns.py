@@ -11,10 +11,14 @@ LABELS = {
 }
 PATH_COLUMNS = ("file", "customer_file", "agent_file")
 TEXT_COLUMNS = ("call", "speaker", "act", "text", "word", "customer", "band", "encoder", "status", "judgment")
-TIME_COLUMNS = ("start", "end", "duration", "file_offset", "agent_offset")
+# A call's division, on its own clock. The first two stand on each of its rows, and a hold on the last turn before it.
+_PHASE_TIMES = ("recording_end", "queue_end", "hold_start", "hold_end")
+PHASE_COLUMNS = (*_PHASE_TIMES, "transfers_so_far")
+TIME_COLUMNS = ("start", "end", "duration", "file_offset", "agent_offset", *_PHASE_TIMES)
 RATING_TOP = "call_rating_top"  # of the call ratings' scale, where their sheet states one that is not 5
 RATING_COLUMNS = ("rating", "call_rating")
-NUMBER_COLUMNS = (*TIME_COLUMNS, *RATING_COLUMNS, RATING_TOP, "p_voice", "p_dissatisfied", "predicted_rating")
+_SCORES = ("p_voice", "p_dissatisfied", "predicted_rating")
+NUMBER_COLUMNS = (*TIME_COLUMNS, "transfers_so_far", *RATING_COLUMNS, RATING_TOP, *_SCORES)
 TURN_COLUMNS = frozenset({"file", "channel", "role", "label", *TEXT_COLUMNS, *NUMBER_COLUMNS}) - {"agent_offset"}
 SHEET_COLUMNS = frozenset({"call", "call_rating", "speaker", "customer", "customer_file", "agent_file", "agent_offset"})
 PROBLEM_COLUMNS = ["call", "file", "problem"]

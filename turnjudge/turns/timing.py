@@ -1,13 +1,15 @@
-"""What the clock says about turns: waits, interruptions, and a call's talk, silence and overlap."""
+"""What the clock says about turns: waits, interruptions, holds and transfers, and a call's talk and silence."""
 
 import numpy as np
 import pandas as pd
+
+from turnjudge.schema.columns import PHASE_COLUMNS
 
 LONG_WAIT = 2.0  # seconds
 INTERRUPTION = 0.2  # seconds before the other's turn ends
 SHORT_TURN = 0.6
 LONG_TURN = 10.0
-EVENTS = ("long wait", "interruption", "short turn", "long turn", "ordinary turn")
+EVENTS = ("transfer", "hold", "long wait", "interruption", "short turn", "long turn", "ordinary turn")
 _LONGEST_MONOLOGUE = 2  # turns of the customer, after which the agent's side counts as missing from the recording
 
 
@@ -36,39 +38,68 @@ def lacks_agent(turns: pd.DataFrame) -> pd.Series:
     return is_customer & (place > 0) & ~(since <= _LONGEST_MONOLOGUE)
 
 
+def phases(turns: pd.DataFrame) -> pd.DataFrame:
+    """The `PHASE_COLUMNS`, missing where the table lacks them."""
+    return turns.reindex(columns=list(PHASE_COLUMNS)).astype(float)
+
+
+def phone_events(turns: pd.DataFrame) -> pd.DataFrame:
+    """Per turn: whether it lies in a `hold` or is the first after one, and whether a new agent opens with it."""
+    own, calls = phases(turns), turns["call"]
+    if own[["hold_end", "transfers_so_far"]].isna().all(axis=None):
+        return pd.DataFrame(False, turns.index, ["hold", "transfer"])
+    known = own.assign(start=timeline(turns)["start"]).groupby(calls, sort=False).ffill()
+    before = known.groupby(calls, sort=False).shift()
+    transfer = own["transfers_so_far"] > before["transfers_so_far"]
+    return pd.DataFrame({"hold": before["start"] < before["hold_end"], "transfer": transfer})
+
+
 def waits(turns: pd.DataFrame) -> pd.Series:
-    """Seconds from the end of all earlier speech to each turn's start: negative on overlap, NaN if unknown."""
-    return _waits(timeline(turns), turns["call"]).mask(lacks_agent(turns))
+    """Seconds from the end of all earlier speech to each turn's start, less any queue or hold.
+
+    Negative on overlap, and NaN if unknown.
+    """
+    return _waits(turns, timeline(turns)).mask(lacks_agent(turns))
 
 
-def _waits(times: pd.DataFrame, calls: pd.Series) -> pd.Series:
-    times = times[times["aligned"]].sort_values("start", kind="stable")
-    sorted_calls = calls[times.index]
-    spoken_until = times["end"].groupby(sorted_calls, sort=False).cummax().groupby(sorted_calls, sort=False).shift()
-    return (times["start"] - spoken_until).reindex(calls.index)
+def _waits(turns: pd.DataFrame, times: pd.DataFrame) -> pd.Series:
+    times = times.join(phases(turns))[times["aligned"]].sort_values("start", kind="stable")
+    calls = turns["call"][times.index]
+    latest = times[["end", "hold_start", "hold_end"]].groupby(calls, sort=False).cummax()
+    before = latest.groupby(calls, sort=False).ffill().groupby(calls, sort=False).shift()
+    held = np.minimum(times["start"], before["hold_end"]) - np.maximum(before["end"], before["hold_start"])
+    queued = np.minimum(times["start"], times["queue_end"]) - before["end"]
+    return (times["start"] - before["end"] - np.fmax(held, 0) - np.fmax(queued, 0)).reindex(turns.index)
 
 
 def timing_events(turns: pd.DataFrame) -> pd.Series:
     """One symbol a turn, which stands in for a dialogue act. Missing where the times do not show it."""
-    times = timeline(turns)
+    times, phone = timeline(turns), phone_events(turns)
     wait, length = waits(turns), times["end"] - times["start"]
     interrupts = (wait <= -INTERRUPTION) & (length >= SHORT_TURN)  # a short "yes" interrupts nobody
     tests = [wait >= LONG_WAIT, interrupts, length < SHORT_TURN, length > LONG_TURN, wait.notna()]
-    symbols = np.select(tests, EVENTS, "")
+    symbols = np.select([phone["transfer"], phone["hold"], *tests], EVENTS, "")
     return pd.Series(symbols, index=turns.index, dtype="str").replace("", None)
 
 
 def talk_figures(turns: pd.DataFrame) -> pd.DataFrame:
-    """Per call: seconds of talk by each party, of silence and of overlap, and the count of interruptions."""
-    times, calls = timeline(turns), turns["call"]
-    wait, length = _waits(times, calls), times["end"] - times["start"]
+    """Per call: seconds in all, in the queue, on hold, of each party's talk, of silence and of overlap; and the counts
+    of transfers and interruptions."""
+    times, calls, own = timeline(turns), turns["call"], phases(turns)
+    wait, length = _waits(turns, times), times["end"] - times["start"]
     has_both = turns["role"].groupby(calls, sort=False).transform("nunique") > 1
     known = pd.Series(np.where(times["aligned"] & has_both, 0.0, np.nan), index=turns.index)
-    figures = {
+    sums = {
+        "hold_time": (own["hold_end"] - own["hold_start"]).fillna(0 * own["queue_end"]),
         "customer_talk": length.where(turns["role"] == "customer"),
         "agent_talk": length.where(turns["role"] == "agent"),
         "silence": known + wait.fillna(0).clip(lower=0),
         "overlap": known + np.minimum((-wait).fillna(0).clip(lower=0), length),
         "interruptions": known + (timing_events(turns) == "interruption"),
     }
-    return pd.DataFrame(figures).groupby(calls, sort=False).sum(min_count=1).round(2)
+    figures = pd.DataFrame(sums).groupby(calls, sort=False).sum(min_count=1)
+    last = own.groupby(calls, sort=False).max()
+    figures.insert(0, "duration", last["recording_end"])
+    figures.insert(1, "queue_time", last["queue_end"])
+    figures.insert(3, "transfers", last["transfers_so_far"])
+    return figures.round(2)
