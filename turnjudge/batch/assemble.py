@@ -10,6 +10,7 @@ from turnjudge.batch.task import Measured
 from turnjudge.corpus.order import in_time_order
 from turnjudge.corpus.plan import Plan
 from turnjudge.corpus.ratings import with_ratings
+from turnjudge.schema.columns import PHASE_COLUMNS
 
 
 def turn_rows(results: Sequence[Measured], plan: Plan, settings: Settings) -> pd.DataFrame:
@@ -37,6 +38,10 @@ def turn_rows(results: Sequence[Measured], plan: Plan, settings: Settings) -> pd
     if plan.turns is not None:
         given = plan.turns.iloc[[row for result in results for row in plan.rows[result.call.id]]].reset_index(drop=True)
         rows = pd.concat([rows, given.drop(columns=[*rows.columns, *added, *settings.names], errors="ignore")], axis=1)
+    if any(len(call.turns) != 1 for call in plan.calls):  # lone utterances have no queue, and a table's own one stays
+        for name in PHASE_COLUMNS:
+            if name not in rows:
+                rows[name] = np.array([getattr(turn, name) for turn in turns])
     if plan.ratings is not None:
         rows = with_ratings(rows, plan.ratings.reindex(rows["call"].unique()))
     values = np.concatenate([result.features for result in results] or [np.empty((0, len(settings.names)))])

@@ -24,7 +24,7 @@ from turnjudge.schema.call import Call, Turn
 from turnjudge.schema.features import FEATURE_VERSION
 from turnjudge.schema.location import File, as_file
 
-TURNS_VERSION = 2  # raised whenever the same files would give other turns
+TURNS_VERSION = 3  # raised whenever the same files would give other turns
 _LAYOUT = 2  # of the tables below. The store is a cache, so one with another layout is emptied.
 _SETTINGS = (
     "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON"
