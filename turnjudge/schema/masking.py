@@ -166,8 +166,10 @@ def _digits_of(words: list[str]) -> Iterator[int | None]:
     ):
         if word in POWERS and last is not None:
             own = 0 if later == "and" or following == 2 or (following and word != "hundred") else POWERS[word]
-        elif (word in ZEROS and (last or following or later in ZEROS)) or (
-            word in MISHEARD and last == 1 and (following == 1 or later in MISHEARD)
+        elif (
+            (word in ZEROS and (last or following or later in ZEROS))
+            or (word in MISHEARD and last == 1 and (following == 1 or later in MISHEARD))
+            or (word == "um" and is_portuguese)  # elsewhere it is a hesitation
         ):
             own = 1
         elif own == 1 and earlier in TENS and word.isalpha() and word != "zero":
