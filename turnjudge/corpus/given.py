@@ -34,7 +34,7 @@ def place_rows(
             if rows["file"].isna().any():
                 row = rows["file"].isna().idxmax()
                 raise TurnjudgeError(f"{name_of(source)}, row {row}: has no `file`. Add it, or a `call` column.")
-            ids = {name: owners[path].id if path in owners else _id_of(path, listing) for name, path in paths.items()}
+            ids = {name: owners[path].id if path in owners else id_of(path, listing) for name, path in paths.items()}
             rows = rows.assign(call=rows["file"].map(ids))
         named = rows.dropna(subset="file").drop_duplicates("call")
         files = {call: paths[name] for call, name in zip(named["call"].tolist(), named["file"].tolist(), strict=True)}
@@ -56,7 +56,8 @@ def place_rows(
     return rows, calls, [own[call] for call in rows["call"].tolist()]
 
 
-def _id_of(file: File, listing: Listing) -> str:
+def id_of(file: File, listing: Listing) -> str:
+    """The path below the folder, without its extension."""
     return without_extension(printable(Path(os.path.relpath(str(file), str(listing.folder))).as_posix()))
 
 

@@ -15,9 +15,11 @@ from turnjudge.audio.decode import decode
 from turnjudge.audio.discover import Listing, list_files, printable
 from turnjudge.audio.recording import Recording
 from turnjudge.audio.remote import local_copy
-from turnjudge.corpus.given import place_rows, with_turns
+from turnjudge.corpus.given import id_of, place_rows, with_turns
 from turnjudge.corpus.inventory import calls_in, index_of
+from turnjudge.corpus.labels import OF_FILE, with_labels
 from turnjudge.corpus.order import without_repeats
+from turnjudge.corpus.paths import path_columns
 from turnjudge.corpus.ratings import Sheets, load_ratings, match_ratings, sheets_in
 from turnjudge.corpus.speakers import with_roles
 from turnjudge.corpus.two_files import PAIR_HINT
@@ -96,6 +98,7 @@ def _plan(listing: Listing, turns: Table | None, sheets: list[Table], customer: 
         given = without_repeats(load_turns(turns, options), name_of(turns))
         given = words_to_turns(given) if is_word_table(given) else given
         plan.turns, plan.calls, files = place_rows(given, stored, listing, turns, one_file=listing.one_file)
+    options.check_columns()
     if sheet is not None:
         plan.ratings = match_ratings(sheet, {call.id: call.file for call in plan.calls})
     _name_customers(plan, customer)
@@ -103,8 +106,54 @@ def _plan(listing: Listing, turns: Table | None, sheets: list[Table], customer: 
         plan.calls = with_turns(_with_roles(plan), plan.turns, files)
     elif not any(call.customer for call in plan.calls):
         plan.calls = _as_utterances(plan.calls, or_refuse=not plan.has_transcripts)
+    (_label_calls if plan.turns is None else _label_rows)(plan, options)
     _report_unused(plan, listing)
     return plan
+
+
+def _label_calls(plan: Plan, options: ReadOptions) -> None:
+    """Add what the recordings' paths say to the ratings, where those are silent, and settle the labels."""
+    ids = pd.Index([call.id for call in plan.calls], dtype="str", name="call")
+    rows = (pd.DataFrame() if plan.ratings is None else plan.ratings).reindex(ids).reset_index()
+    if options.from_path:
+        found = _from_paths([call.file for call in plan.calls], plan.listing, options.from_path)
+        rows = rows.assign(**{name: _filled(rows.get(name, own), own) for name, own in found.items()})
+
+    def are_utterances() -> bool:
+        return all(
+            call.turns or (call.customer == "only" and call.file and not _why_a_call(call.file)) for call in plan.calls
+        )
+
+    rows = with_labels(rows, options, str(plan.listing.folder), are_utterances).set_index("call")
+    plan.ratings = rows.dropna(how="all") if len(rows.columns) else None
+
+
+def _label_rows(plan: Plan, options: ReadOptions) -> None:
+    """The same for a turn table, whose own values give way to those of the paths."""
+    assert plan.turns is not None
+    rows, customer = plan.turns, plan.turns["role"] == "customer"
+    owners = rows["call"]  # of the labels
+    if options.from_path:
+        files = [turn.file if turn.role == "customer" else None for call in plan.calls for turn in call.turns]
+        found = _from_paths(files, plan.listing, options.from_path).set_axis(rows.index)
+        rows = rows.assign(**{name: _filled(own, rows.get(name, own)) for name, own in found.items()})
+        owners = pd.Series(files, rows.index) if OF_FILE in found else owners
+    if plan.ratings is not None and OF_FILE in plan.ratings:
+        of_calls, owners = rows["call"].map(plan.ratings.pop(OF_FILE)), rows["call"]
+        rows = rows.assign(**{OF_FILE: _filled(of_calls, rows.get(OF_FILE, of_calls))})
+    plan.turns = with_labels(rows, options, name_of(plan.tables[0]), lambda: owners[customer].is_unique)
+
+
+def _from_paths(files: list[File | None], listing: Listing, pattern: str) -> pd.DataFrame:
+    if listing.one_file:  # no folder was given, so the pattern says how many count
+        for _ in range(pattern.count("/")):
+            listing = replace(listing, folder=listing.folder / os.pardir)
+    paths = {file: id_of(file, listing) for file in set(files) if file}
+    return path_columns([paths[file] if file else None for file in files], pattern)
+
+
+def _filled(first: pd.Series, second: pd.Series) -> pd.Series:
+    return first.fillna(second) if first.dtype == second.dtype else first.astype(object).fillna(second)
 
 
 def _with_roles(plan: Plan) -> list[Call]:

@@ -6,12 +6,14 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
+from turnjudge.corpus.labels import learnable
 from turnjudge.errors import TurnjudgeError, log
 from turnjudge.evaluation.turns.curve import can_be_halved, learning_curve
 from turnjudge.evaluation.turns.folds import on_one_thread, predict_out_of_fold
 from turnjudge.evaluation.turns.results import Evaluation, evaluation_of
 from turnjudge.evaluation.turns.units import Units
 from turnjudge.files import refuse_overwrite
+from turnjudge.formats.options import ReadOptions
 from turnjudge.formats.tables.typed import Table, name_of
 from turnjudge.formats.tables.write import check_format, write_table
 from turnjudge.jobs.inputs import inputs_of, open_table
@@ -33,7 +35,9 @@ def loso_eval(table: Table = DEFAULT_TABLE, **options: Unpack[LosoOptions]) -> E
     refuse_overwrite([Path(path) for path in (predictions, report) if path is not None], inputs_of(table, options))
     if report is not None and Path(report).suffix.lower() not in (".html", ".htm"):
         raise TurnjudgeError(f"{report}: the report is a web page. Give a name that ends in .html.")
-    turns = open_table(table, options)
+    turns = learnable(
+        open_table(table, options), ReadOptions.of(**options), name_of(table), ["loso-eval", name_of(table)]
+    )
     dataset, causal_table = dataset_of(turns, Recipe.of(options), name_of(table)), turns if options["causal"] else None
     del turns  # the largest thing in memory
     for line in dataset.describe():

@@ -5,8 +5,10 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
+from turnjudge.corpus.labels import learnable
 from turnjudge.errors import TurnjudgeError, log
 from turnjudge.evidence.features import RELATIVE
+from turnjudge.formats.options import ReadOptions
 from turnjudge.formats.tables.typed import Table, name_of
 from turnjudge.jobs.inputs import open_table
 from turnjudge.jobs.options import DEFAULT_TABLE, RankOptions, takes
@@ -21,11 +23,13 @@ def rank(table: Table = DEFAULT_TABLE, **options: Unpack[RankOptions]) -> pd.Dat
     `direction` is the class that higher values speak for, and `kept` says whether the feature is among the 25 that
     recursive elimination keeps. Without turn labels, calls' mean features are set against their ratings.
     """
-    dataset = dataset_of(open_table(table, options), Recipe.of(options), name_of(table))
+    source = name_of(table)
+    turns = learnable(open_table(table, options), ReadOptions.of(**options), source, ["rank", source])
+    dataset = dataset_of(turns, Recipe.of(options), source)
     for line in dataset.describe():
         log.info("%s", line)
     if not (features := _features(dataset)):
-        raise TurnjudgeError(f"{name_of(table)}: has no features to rank. Make it with `turnjudge extract`.")
+        raise TurnjudgeError(f"{source}: has no features to rank. Make it with `turnjudge extract`.")
     values, labels, _ = _examples(dataset, features)
     fitted = EngelbrechtClassifier().fit(values, labels)
     weights = fitted.svm_weights_

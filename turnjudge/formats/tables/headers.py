@@ -1,9 +1,10 @@
 """Finding a table's header row, and what its headers mean."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from turnjudge.errors import TurnjudgeError, examples, log
+from turnjudge.formats.options import ReadOptions
 from turnjudge.schema.columns import SHEET_COLUMNS, TIME_COLUMNS, TURN_COLUMNS, is_feature
 from turnjudge.schema.features import is_acoustic
 from turnjudge.schema.parties import plain
@@ -64,12 +65,12 @@ def in_milliseconds(header: str) -> bool:
     return bool(unit and unit["ms"])
 
 
-def our_names(headers: Sequence[str], given: Mapping[str, str], source: str, *, sheet: bool) -> list[str]:
-    """The name of each column. `given` maps our names to the user's headers, and goes before any spelling."""
+def our_names(headers: Sequence[str], options: ReadOptions, source: str, *, sheet: bool) -> list[str]:
+    """The name of each column. The user's mapping of our names to their headers goes before any spelling."""
     ours, spellings = (SHEET_COLUMNS, _SHEET_SPELLINGS) if sheet else (TURN_COLUMNS, _TURN_SPELLINGS)
-    names = _pointed_to(headers, given, source, sheet)
+    names = _pointed_to(headers, options, source, sheet)
     bare = [_bare(header) for header in headers]
-    asked = {"call_rating"} & given.keys() if sheet else set()  # another column must not stand in for that question
+    asked = {"call_rating"} & options.columns.keys() if sheet else set()  # no other may stand in for that question
     for name in sorted(ours - set(names.values()) - asked):
         free = [place for place in range(len(headers)) if place not in names]
         found = [place for place in free if headers[place] == name]
@@ -95,20 +96,21 @@ def our_names(headers: Sequence[str], given: Mapping[str, str], source: str, *, 
     return [names[place] for place in range(len(headers))]
 
 
-def _pointed_to(headers: Sequence[str], given: Mapping[str, str], source: str, sheet: bool) -> dict[int, str]:
+def _pointed_to(headers: Sequence[str], options: ReadOptions, source: str, sheet: bool) -> dict[int, str]:
     names = {}
-    for name, header in given.items():
+    for name, header in options.columns.items():
         if name not in TURN_COLUMNS | SHEET_COLUMNS and not is_feature(name):
             choices = ", ".join(sorted(TURN_COLUMNS | SHEET_COLUMNS))
             raise TurnjudgeError(f"--column {name}={header}: `{name}` is not a column's name. Use x_* or {choices}.")
-        if not (name in (SHEET_COLUMNS if sheet else TURN_COLUMNS) or name.startswith("x_") or not sheet):
+        if sheet and not (name in SHEET_COLUMNS or name == "label" or name.startswith("x_")):
             continue
         found = [place for place, theirs in enumerate(headers) if theirs == header.strip()]
         found = found or [place for place, theirs in enumerate(headers) if plain(theirs) == plain(header)]
         if found:
-            names[found[0]] = name
-        else:  # no error, since one mapping serves the turn table and the rating sheet
-            log.warning("%s: has no column '%s' to read as `%s`, only %s.", source, header, name, examples(headers, 8))
+            names[found[0]] = _own_name(name, sheet) if name == "label" else name
+            options.lacking[name] = None
+        elif (lacks := options.lacking.setdefault(name, [])) is not None:
+            lacks.append(f"{source} has no column '{header}', only {examples(headers, 8)}")
     return names
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from turnjudge.errors import examples, log
 from turnjudge.formats.options import DEFAULTS, ReadOptions
 from turnjudge.formats.tables.typed import Table, as_text, name_of, refuse, typed_table
-from turnjudge.schema.columns import CHANNELS, LABELS, PATH_COLUMNS
+from turnjudge.schema.columns import CHANNELS, PATH_COLUMNS
 from turnjudge.schema.parties import ROLES, plain, role_of
 
 
@@ -22,9 +22,9 @@ def load_turns(table: Table, options: ReadOptions = DEFAULTS, *, numeric: Sequen
     if "role" in turns:
         turns = _with_named_roles(turns, table)
     if "channel" in turns:
-        turns = _keyword_column(turns, "channel", _channel_names(turns["channel"]), "left, right", table)
+        turns = _with_named_channels(turns, table)
     if "label" in turns:
-        turns = _keyword_column(turns, "label", LABELS, "satisfied, dissatisfied", table)
+        turns = _with_named_labels(turns, options, table)
     resolve_paths(turns, table)
     if "call" in turns:
         refuse(turns["call"].isna(), turns["call"], table, "is empty. Give every row its call id")
@@ -66,17 +66,34 @@ def _named(values: pd.Series, meaning: Callable[[str], str | None], choices: str
     return named
 
 
-def _keyword_column(
-    turns: pd.DataFrame, column: str, words: dict[str, str], choices: str, table: Table
-) -> pd.DataFrame:
-    """A column with none of our words, such as a `label` of emotions, is the user's own."""
-    values = as_text(turns[column]).dropna().unique()
+def _with_named_labels(turns: pd.DataFrame, options: ReadOptions, table: Table) -> pd.DataFrame:
+    """Labels other than ours make the column the user's own. One that stands just once among ours is a slip."""
+    given = as_text(turns["label"])
+    classes = mapped(given, DEFAULTS.class_of)
+    if not (others := given.where(classes.isna())).count():
+        return turns.assign(label=classes)
+    if not options.names_classes:
+        cure = "name the labels of each class with --dissatisfied and --satisfied"
+        slips = others.notna() & ~others.duplicated(keep=False) & bool(classes.count())
+        refuse(slips, given, table, f"is not known. Use satisfied or dissatisfied, or {cure}")
+        message = "%s: `label` holds %s, so it is kept as `own_label`. To use it, %s."
+        log.info(message, name_of(table), examples(others.dropna().unique()), cure)
+    return _as_own(turns.assign(label=given), "label")
+
+
+def _with_named_channels(turns: pd.DataFrame, table: Table) -> pd.DataFrame:
+    """A column with none of our words, such as `phone` and `chat`, is the user's own."""
+    words, values = _channel_names(turns["channel"]), as_text(turns["channel"]).dropna().unique()
     if len(values) and not any(plain(value) in words for value in values):
-        message = "%s: `%s` holds %s and none of %s, so it is only carried along, as `own_%s`."
-        log.warning(message, name_of(table), column, examples(values), choices, column)
-        return turns.drop(columns=f"own_{column}", errors="ignore").rename(columns={column: f"own_{column}"})
-    turns[column] = _named(turns[column], lambda value: words.get(plain(value)), choices, table)
+        message = "%s: `channel` holds %s and none of left, right, so it is only carried along, as `own_channel`."
+        log.warning(message, name_of(table), examples(values))
+        return _as_own(turns, "channel")
+    turns["channel"] = _named(turns["channel"], lambda value: words.get(plain(value)), "left, right", table)
     return turns
+
+
+def _as_own(turns: pd.DataFrame, column: str) -> pd.DataFrame:
+    return turns.drop(columns=f"own_{column}", errors="ignore").rename(columns={column: f"own_{column}"})
 
 
 def _channel_names(values: pd.Series) -> dict[str, str]:

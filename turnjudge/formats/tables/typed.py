@@ -30,7 +30,7 @@ from turnjudge.schema.columns import (
 Table: TypeAlias = pd.DataFrame | str | os.PathLike[str]
 
 _IDS = ("call", "speaker")
-_MAY_BE_NA = ("speaker", "label", "channel", "act", "customer", *PATH_COLUMNS)
+_MAY_BE_NA = ("speaker", "label", "sheet_label", "channel", "act", "customer", *PATH_COLUMNS)
 _NA = ("NA", "N/A", "n/a", "#N/A", "NULL")  # how R, spreadsheets and databases write an empty cell
 _ROUNDED_ID = r"[0-9](?:[.,][0-9]+)?[eE]\+[0-9]+"
 _FOOTER = r"(?i)(grand )?totals?:?|sum:?|average:?|```"
@@ -56,7 +56,7 @@ def typed_table(table: Table, options: ReadOptions, numeric: Sequence[str], *, s
     cells = _given(table) if isinstance(table, pd.DataFrame) else read_cells(Path(table), options)
     separator, title, cells.attrs = cells.attrs.get("separator", ""), cells.attrs.get("title", ""), {}
     headers = [str(header).strip(_BLANKS) for header in cells.columns]
-    cells.columns = our_names(headers, options.columns, name_of(table), sheet=sheet) if headers else []
+    cells.columns = our_names(headers, options, name_of(table), sheet=sheet) if headers else []
     theirs = dict(zip(cells.columns, headers, strict=True))
     numbers = [name for name in theirs if name in NUMBER_COLUMNS or name in numeric or is_feature(name)]
     for name, dtype in cells.dtypes.items():
