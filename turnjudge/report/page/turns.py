@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from turnjudge.turns.timing import timeline, timing_events, waits
+from turnjudge.turns.timing import phases, timeline, timing_events, waits
 
 CURVE_POINTS = 24
 _LONGEST_QUOTE = 90  # characters
@@ -14,7 +14,7 @@ def page_turns(scored: pd.DataFrame) -> pd.DataFrame:
     """A row a turn, with the same columns whatever the table had. Times are on the call's clock."""
     given = scored.reindex(columns=["file", "file_offset", "text", "act", "rating"])
     times, calls = timeline(scored), scored["call"]
-    file = given["file"].astype("str")
+    file, phase = given["file"].astype("str"), phases(scored)
     is_new_file = file.notna() & ~pd.concat([calls, file], axis=1).duplicated()
     return pd.DataFrame(
         {
@@ -29,6 +29,9 @@ def page_turns(scored: pd.DataFrame) -> pd.DataFrame:
             .groupby([calls, file], sort=False)
             .transform("first")
             .astype("Int64"),
+            "holdStart": phase["hold_start"],
+            "holdEnd": phase["hold_end"],
+            "until": np.fmax(times["end"], phase["recording_end"]),
             "wait": waits(scored),
             "event": timing_events(scored).replace("ordinary turn", None),
             "p": scored["p_dissatisfied"],
@@ -45,7 +48,7 @@ def page_turns(scored: pd.DataFrame) -> pd.DataFrame:
 
 def turns_script(turns: pd.DataFrame) -> bytes:
     """A script that hands the turns to the page, a list for each column that holds anything."""
-    shown = turns.drop(columns=["call", "file", "aligned"]).dropna(axis="columns", how="all")
+    shown = turns.drop(columns=["call", "file", "aligned", "until"]).dropna(axis="columns", how="all")
     lists = (f'"{name}":{values.to_json(orient="values", double_precision=3)}' for name, values in shown.items())
     return f"document.currentScript.turns={{{','.join(lists)}}};\n".encode()
 
@@ -53,7 +56,9 @@ def turns_script(turns: pd.DataFrame) -> bytes:
 def call_lines(turns: pd.DataFrame, turning_turn: pd.Series) -> pd.DataFrame:
     """Per call: where its rows lie among `turns`, its length, its recordings, its small curve and a quote."""
     by_call = turns.assign(row=np.arange(len(turns))).groupby("call", sort=False)
-    lines = by_call.agg(first=("row", "first"), count=("row", "size"), length=("end", "max"), timed=("aligned", "all"))
+    lines = by_call.agg(
+        first=("row", "first"), count=("row", "size"), length=("until", "max"), timed=("aligned", "all")
+    )
     recordings: dict[str, list[str]] = {}
     for call, file in turns[["call", "file"]].dropna().drop_duplicates().itertuples(index=False):
         recordings.setdefault(call, []).append(file)
@@ -64,7 +69,8 @@ def call_lines(turns: pd.DataFrame, turning_turn: pd.Series) -> pd.DataFrame:
     turning = turns[["text", "evidence"]].astype("str").reset_index(drop=True).reindex(turning_row)
     return lines.assign(
         quote=_shortened(turning["text"]).array,
-        reason=_shortened(turning["evidence"].where(turning["text"].isna())).array,
+        evidence=_shortened(turning["evidence"].where(turning["text"].isna())).array,
+        reason=lambda lines: lines["evidence"],
         length=lines["length"].where(lines["timed"]),
         timed=lines["timed"].astype(int),
         recordings=[recordings.get(call, []) for call in lines.index],

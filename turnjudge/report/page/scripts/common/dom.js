@@ -1,6 +1,6 @@
 // Making elements. Strings only ever become text nodes or attribute values, so no input is read as markup.
 
-const SVG_TAGS = new Set(["svg", "path", "line", "circle", "rect", "text"]);
+const SVG_TAGS = new Set(["svg", "path", "line", "circle", "rect", "text", "title"]);
 
 /** An element from "tag.class.class", optional attributes and handlers, and children. Empty children are skipped. */
 function h(selector, ...children) {

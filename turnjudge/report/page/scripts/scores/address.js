@@ -21,6 +21,9 @@ function choose(changes) {
   pointTabs();
 }
 
+/** Before a choice that Back is to undo. */
+const addToHistory = () => history.pushState(null, "", location.href);
+
 function pointTabs() {
   const current = chosen("view") === "call" ? "calls" : chosen("view") || "calls";
   for (const tab of document.querySelectorAll("nav [data-view]")) {

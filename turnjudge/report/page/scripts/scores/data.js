@@ -8,6 +8,7 @@ const rowOf = (lists, place) => {
 };
 const calls = data.calls.id.map((_, place) => rowOf(data.calls, place));
 const callsById = new Map(calls.map((call) => [call.id, call]));
+const [GONE, NO_CUSTOMER] = ["recording gone", "no customer"]; // values of `status`
 const judgedCalls = calls.filter((call) => call.p != null);
 
 const valueIn = (column, call) => column?.values[column.codes[call.place]] ?? null;
@@ -33,6 +34,7 @@ function ratingMeasure(ofCalls, ofTurns) {
     range: ofCalls.low < ofCalls.high ? [ofCalls.low, ofCalls.high] : [ofCalls.low - 1, ofCalls.high + 1],
     states: [within(ofTurns.dissatisfied), within(ofTurns.satisfied)],
     format: fixed(decimals),
+    named: (rating) => `predicted rating ${fixed(decimals)(rating)}`,
     exact: fixed(decimals + 1),
     change: signed(decimals + 1),
     ticks: "~f",
@@ -47,6 +49,7 @@ function chanceMeasure() {
     range,
     states: range,
     format: percent,
+    named: (chance) => `${percent(chance)} chance of satisfaction`,
     exact: percent,
     change: points,
     unit: " points",
@@ -67,8 +70,10 @@ function loadPart(number) {
   });
 }
 
+let latestPart;
 async function turnsOf(call) {
-  const part = await loadPart(call.part);
+  const part = latestPart?.number === call.part ? latestPart.turns : await loadPart(call.part);
+  latestPart = { number: call.part, turns: part };
   return d3.range(call.count).map((place) => ({ ...rowOf(part, call.first + place), number: place + 1 }));
 }
 

@@ -15,12 +15,13 @@ async function callsView() {
 }
 
 /** `extra` columns give way on a narrow screen. `down` ones sort from the top first. */
-function listColumns() {
+function listColumns(some) {
+  const query = searchQuery();
   const any = (name) => calls.some((call) => call[name] != null);
   const own = ownColumns.filter((column) => mainColumns.includes(column) || isFiltered(column));
   return [
     { sort: "id", title: "Call", kind: "name", cell: (call) => callLink(call.id) },
-    { sort: "rating", title: model.callRatings ? "Predicted" : "Satisfied", kind: "rating", cell: ratingBadge },
+    { sort: "rating", title: model.callRatings ? "Predicted" : measure.name, kind: "rating", cell: ratingBadge },
     surveyColumn && {
       sort: "survey",
       title: "Survey",
@@ -29,7 +30,9 @@ function listColumns() {
     },
     { title: "Curve", kind: "curve", cell: smallCurve },
     { sort: "share", title: "Flagged", kind: "number extra", down: true, cell: (call) => percent(call.share) },
-    { sort: "turning", title: "Turning point", kind: "turning", cell: turningPoint },
+    some.some((call) => bestHit(call.texts, query))
+      ? { title: "Found", kind: "turning", cell: (call) => foundTurn(call, query) }
+      : { sort: "turning", title: "Turning point", kind: "turning", cell: turningPoint },
     any("length")
       ? { sort: "length", title: "Length", kind: "number extra", down: true, cell: (call) => clock(call.length) }
       : { sort: "count", title: "Turns", kind: "number extra", down: true, cell: (call) => whole(call.count) },
@@ -43,11 +46,11 @@ function listColumns() {
 }
 
 function callTable(ordered, redo) {
-  const shown = listColumns();
   const pages = Math.ceil(ordered.length / PAGE_CALLS);
   const page = Math.min(Math.max(Math.floor(chosen("page")) || 1, 1), pages);
   const first = (page - 1) * PAGE_CALLS;
   const some = ordered.slice(first, first + PAGE_CALLS);
+  const shown = listColumns(some);
 
   function title({ sort, title, kind, down }) {
     const active = sort === sortName();
@@ -68,7 +71,11 @@ function callTable(ordered, redo) {
     );
   }
   const turnPage = (name, to) =>
-    h("button", { name, disabled: to < 1 || to > pages, onclick: () => redo({ page: to }, "") }, name);
+    h(
+      "button",
+      { name, disabled: to < 1 || to > pages, onclick: () => (addToHistory(), redo({ page: to }, "")) },
+      name,
+    );
 
   const span = pages > 1 ? `${whole(first + 1)} to ${whole(first + some.length)} of ` : "";
   return [
@@ -81,31 +88,39 @@ function callTable(ordered, redo) {
   ];
 }
 
-/** A long id loses its start, because ids that are paths differ at their ends. */
-const callLink = (id, turn) => h("a.id", { href: callAddress(id, turn), title: id }, h("bdi", id));
+const pageOf = (place) => Math.floor(place / PAGE_CALLS) + 1;
+const callLink = (id, turn) => h("a.id", { href: callAddress(id, turn) }, h("bdi", id));
 
-/** A value with its judgment, which the shape tells as well as the colour. */
-function badge(value, bad) {
-  return h(
-    "span.badge",
-    { class: bad ? "bad" : "good" },
-    value,
-    h("span.unseen", bad ? " dissatisfied" : " satisfied"),
-  );
+/** A judgment, which the shape tells as well as the colour. */
+const badge = (bad, ...text) =>
+  h("span.badge", { class: bad ? "bad" : "good" }, text.length ? text : bad ? "Dissatisfied" : "Satisfied");
+/** A figure never stands unnamed beside a judgment: "28% dissatisfied" would say the opposite of what it is. */
+const namedFigure = (item) => ifKnown(measure.named)(measure.of(item));
+const whyUnjudged = (call) => (call.status === NO_CUSTOMER ? "No customer" : "No evidence");
+
+function ratingBadge(call) {
+  if (call.p == null) return h("span.none", whyUnjudged(call));
+  const rest = ` ${measure.name.toLowerCase()}, judged ${call.bad ? "dissatisfied" : "satisfied"}`;
+  return badge(call.bad, measure.format(measure.of(call)), h("span.unseen", rest));
 }
 
-const ratingBadge = (call) =>
-  call.p == null ? h("span.none", "No evidence") : badge(measure.format(measure.of(call)), call.bad);
 const turningPlace = (call) => (call.timed ? clock(call.turningPoint) : `Turn ${call.turningTurn}`);
+
+const turnLink = (call, turn, place, ...text) =>
+  h("a", { href: callAddress(call.id, turn) }, h("b", place), h("span", { dir: "auto" }, text));
 
 function turningPoint(call) {
   if (call.turningTurn == null) return null;
-  return h(
-    "a",
-    { href: callAddress(call.id, call.turningTurn), title: call.quote ?? call.reason },
-    h("b", turningPlace(call)),
-    h("span", { dir: "auto" }, call.quote ? `“${call.quote}”` : call.reason),
-  );
+  return turnLink(call, call.turningTurn, turningPlace(call), call.quote ? `“${call.quote}”` : call.evidence);
+}
+
+/** The turn that fits the search best, from a few words before the first hit. */
+function foundTurn(call, query) {
+  const turn = bestHit(call.texts, query);
+  if (!turn) return null;
+  const [before, ...rest] = highlighted(call.texts[turn - 1], query);
+  const lead = before.length > 30 ? `…${before.slice(-24).replace(/^\S*\s(?=.)/, "")}` : before;
+  return turnLink(call, turn, `Turn ${turn}`, lead, rest);
 }
 
 function smallCurve({ curve }) {

@@ -1,40 +1,59 @@
 // The view that lists the marks, and downloads them for training.
 
-function marksView() {
+/** The marks, moved to this report's turns. One `isLost` if none fits, and `isReplaced` by a later one on its turn. */
+async function placedMarks() {
+  const all = marks.all();
+  const placed = new Map();
+  const marked = new Set(all.map((mark) => callsById.get(mark.call)).filter(Boolean));
+  for (const call of d3.sort(marked, (call) => call.part)) {
+    const turns = await turnsOf(call).catch(() => null); // without the folder, marks are listed as they were stored
+    for (const [number, some] of turns ? marks.byTurn(call, turns) : []) {
+      const turn = turns[number - 1];
+      for (const mark of some) placed.set(mark, { turn, isLost: !turn, isReplaced: turn && mark !== some.at(-1) });
+    }
+  }
+  return all.map((mark) => {
+    const { turn, ...state } = placed.get(mark) ?? { isLost: !callsById.has(mark.call) };
+    const verdict = turn?.p == null ? mark.verdict : labelIf(turn, "right") === mark.label ? "right" : "wrong";
+    return { ...mark, ...(turn && placeOf(callsById.get(mark.call), turn)), ...state, verdict, stored: mark };
+  });
+}
+
+async function marksView(left) {
   const card = h("section.card.flush");
 
-  function download() {
-    const href = URL.createObjectURL(new Blob([marksTable(marks.all())], { type: "text/csv" }));
+  function download(some) {
+    const href = URL.createObjectURL(new Blob([marksTable(some)], { type: "text/csv" }));
     h("a", { href, download: "corrections.csv" }).click();
   }
-  function after(edit) {
-    edit();
-    show();
+  async function remove(some) {
+    marks.replace(some.map(({ stored }) => stored));
+    await show();
     (card.querySelector("button") ?? document.querySelector("h1")).focus();
   }
-  const removeAll = () => confirm(`Remove ${counted(marks.all().length, "mark")}?`) && after(marks.clear);
 
   function row(mark) {
-    const { call, turn, start, label, verdict } = mark;
-    const name = callsById.has(call)
-      ? h("a", { href: callAddress(call, turn) }, call)
-      : [call, h("small", "Not in this report")];
-    const remove = {
-      onclick: () => after(() => marks.remove(mark)),
-      "aria-label": `Remove the mark on ${call}, turn ${turn}`,
-    };
+    const { call, turn, start, label, verdict, isLost, isReplaced } = mark;
+    const name = [
+      callsById.has(call) ? h("a", { href: callAddress(call, isLost ? null : turn) }, call) : call,
+      isLost && h("small", callsById.has(call) ? "Fits no turn of this report" : "Not in this report"),
+      isReplaced && h("small", "Replaced by a later mark on this turn"),
+    ];
+    const removal = { onclick: () => remove([mark]), "aria-label": `Remove the mark on ${call}, turn ${turn}` };
     return h(
       "tr",
       h("th", { scope: "row" }, name),
       h("td", String(turn), start != null && h("span.none", ` at ${clock(start)}`)),
       h("td.extra", capitalised(verdict)),
-      h("td", h("span.badge", { class: label === "satisfied" ? "good" : "bad" }, capitalised(label))),
-      h("td.number", h("button.quiet", remove, "Remove")),
+      h("td", badge(label === "dissatisfied")),
+      h("td.number", h("button.quiet", removal, "Remove")),
     );
   }
 
-  function show() {
-    const all = marks.all();
+  async function show() {
+    const all = await placedMarks();
+    const valid = all.filter(({ isReplaced }) => !isReplaced);
+    const removeAll = () => confirm(`Remove ${counted(all.length, "mark")}?`) && remove(all);
     if (!all.length) {
       return fill(card, emptyNote("No marks yet", "Open a call, listen, and mark its judgments right or wrong."));
     }
@@ -49,7 +68,7 @@ function marksView() {
       card,
       h(
         "div.filters",
-        h("button.primary", { onclick: download }, `Download ${counted(all.length, "mark")}`),
+        h("button.primary", { onclick: () => download(valid) }, `Download ${counted(valid.length, "mark")}`),
         h("button.quiet", { onclick: removeAll }, "Remove all"),
       ),
       h("div.scrolls", h("table.marks", h("thead", h("tr", titles)), h("tbody", all.map(row)))),
@@ -61,13 +80,14 @@ function marksView() {
     );
   }
 
+  marks.watch(left, show);
   return [
     heading(
       "Your marks",
       "They teach the next model. This browser keeps them for this page, as long as it stays in its folder.",
     ),
     storageWarning(),
-    show(),
+    await show(),
   ];
 }
 

@@ -1,21 +1,36 @@
 // The analyst's marks. Each holds the turn's true label, so it stays valid when another model scores the calls.
 
+const placeOf = (call, { start, end, number }) => ({
+  call: call.id,
+  start: start ?? null,
+  end: end ?? null,
+  turn: number,
+});
+
+/** The customer's turn that a mark means, though turns may have been cut anew. `train` has the same rule. */
+function markedTurn(mark, turns) {
+  const lengthOf = ({ start, end }) => (start == null || end == null ? null : end - start);
+  const overlap = (turn) => Math.min(turn.end, mark.end) - Math.max(turn.start, mark.start);
+  const fits = (turn) => {
+    const [shorter, longer] = d3.extent([turn, mark], lengthOf);
+    return lengthOf(turn) != null && overlap(turn) >= Math.max(shorter / 2, longer / 4);
+  };
+  const numbered = turns[mark.turn - 1];
+  if (numbered?.customer && (lengthOf(mark) == null || lengthOf(numbered) == null || fits(numbered))) return numbered;
+  const fitting = turns.filter((turn) => turn.customer && lengthOf(mark) != null && fits(turn));
+  return d3.greatest(fitting, overlap);
+}
+
 const marks = (() => {
   // Pages that open from disk may share one storage, so each report keeps its marks under its own path.
   const storageKey = `turnjudge marks ${location.pathname}`;
   const keyOf = ({ call, start, end, turn }) => JSON.stringify([call, start, end, turn]);
-  const placeOf = (call, { start, end, number }) => ({
-    call: call.id,
-    start: start ?? null,
-    end: end ?? null,
-    turn: number,
-  });
   /** Stored marks may name a call by the absolute path of its file. */
   function idOf(name) {
     const parts = /^(\/|\w:)/.test(name) ? name.split(/[\\/]/) : [];
     return parts.map((_, first) => parts.slice(first).join("/")).find((id) => callsById.has(id)) ?? name;
   }
-  let held = new Map();
+  let held = []; // oldest first
   let stored = true;
 
   /** A browser may refuse storage, or run out of it. Marks then last until the page closes, and the page says so. */
@@ -29,38 +44,43 @@ const marks = (() => {
 
   function load() {
     withStorage((storage) => {
-      const all = JSON.parse(storage.getItem(storageKey) ?? "[]").map((mark) => ({ ...mark, call: idOf(mark.call) }));
-      held = new Map(all.map((mark) => [keyOf(mark), mark]));
+      held = JSON.parse(storage.getItem(storageKey) ?? "[]").map((mark) => ({ ...mark, call: idOf(mark.call) }));
     });
     showCount();
   }
 
-  function change(edit) {
-    load(); // another tab may have added some
-    edit();
-    withStorage((storage) => storage.setItem(storageKey, JSON.stringify([...held.values()])));
+  /** Only marks that the reader has before them are ever removed. Another tab may have added others. */
+  function replace(old, ...added) {
+    const gone = new Set([...old, ...added].map(keyOf));
+    load();
+    held = [...held.filter((mark) => !gone.has(keyOf(mark))), ...added];
+    withStorage((storage) => storage.setItem(storageKey, JSON.stringify(held)));
     showCount();
   }
 
   function showCount() {
-    fill(document.getElementById("mark-count"), whole(held.size)).hidden = !held.size;
+    fill(document.getElementById("mark-count"), whole(held.length)).hidden = !held.length;
   }
 
   load();
   addEventListener("storage", load);
   return {
-    all: () => [...held.values()],
+    all: () => held,
     areStored: () => stored,
-    labelOf: (call, turn) => held.get(keyOf(placeOf(call, turn)))?.label,
-    remove: (mark) => change(() => held.delete(keyOf(mark))),
-    clear: () => change(() => held.clear()),
-    /** Give a turn a label, or take it away if it has that one. */
-    toggle(call, turn, label, verdict) {
-      const mark = { ...placeOf(call, turn), label, verdict };
-      change(() => (held.get(keyOf(mark))?.label === label ? held.delete(keyOf(mark)) : held.set(keyOf(mark), mark)));
-    },
+    /** A call's marks by their turn, or by undefined where none fits. Of several on one turn, the last counts. */
+    byTurn: (call, turns) =>
+      d3.group(
+        held.filter((mark) => mark.call === call.id),
+        (mark) => markedTurn(mark, turns)?.number,
+      ),
+    replace,
+    /** Call `show` whenever another tab has changed the marks, until `left` fires. */
+    watch: (left, show) => addEventListener("storage", show, { signal: left }),
   };
 })();
+
+/** The label that a turn has if its judgment is "right", or "wrong". */
+const labelIf = (turn, verdict) => (Boolean(turn.flagged) === (verdict === "right") ? "dissatisfied" : "satisfied");
 
 /** The table that `train --corrections` takes. Text that a spreadsheet would run gets an apostrophe, as in all tables. */
 function marksTable(some) {

@@ -3,43 +3,64 @@
 const audio = document.getElementById("player");
 const recordingOf = (call, turn) => call.audio?.[turn.recording];
 
-/** `onMove(turn, seconds on the call's clock)` follows the sound; `onChange(problem)` its starts and stops. */
-function createPlayer(call, turns, { onMove, onChange }) {
-  const LEAD = 0.1; // seconds either side of a turn, so that its first and last sounds are whole
-  const isOneRecording = call.timed && call.audio?.length === 1;
-  let queue = [];
-  let frame, heard;
+/** Returns a function from a recording's name to the promise of an address that plays, until `left` fires. */
+function audioSources(left) {
+  const pathOf = (name) => `${folder.name}/${name}`;
+  if (location.protocol === "file:") return async (name) => pathOf(name);
+  // Browsers cannot seek in a file whose server sends no ranges, but they can in a copy that they hold.
+  const copies = new Map();
+  async function copy(name) {
+    const address = URL.createObjectURL(await (await fetch(pathOf(name), { signal: left })).blob());
+    left.addEventListener("abort", () => URL.revokeObjectURL(address));
+    return address;
+  }
+  return (name) => copies.get(name) ?? copies.set(name, copy(name)).get(name);
+}
 
-  const pieceOf = (turn) => ({
+/** `onMove(turn, seconds on the call's clock)` follows the sound; `onChange(problem)` its starts and stops. */
+function createPlayer(call, turns, left, { onMove, onChange }) {
+  const MARGIN = 0.1; // seconds either side of a turn, so that its first and last sounds are whole
+  const LEAD_IN = 5; // seconds
+  const isOneRecording = call.timed && call.audio?.length === 1;
+  const sourceOf = audioSources(left);
+  let queue = [];
+  let frame, heard, goesOn, loaded;
+
+  const pieceOf = (turn, start = turn.start) => ({
     turn,
-    from: Math.max((turn.start ?? 0) - (turn.offset ?? 0) - LEAD, 0),
-    to: (turn.end ?? Infinity) - (turn.offset ?? 0) + LEAD,
+    from: Math.max((start ?? 0) - (turn.offset ?? 0) - MARGIN, 0),
+    to: (turn.end ?? Infinity) - (turn.offset ?? 0) + MARGIN,
   });
 
-  function start(pieces) {
+  async function start(pieces) {
     queue = pieces;
     if (!queue.length) return audio.pause();
-    const source = `${folder.name}/${recordingOf(call, queue[0].turn)}`;
-    if (audio.getAttribute("src") !== source || audio.error) audio.src = source;
+    const name = recordingOf(call, queue[0].turn);
+    if (name !== loaded || audio.error) {
+      audio.pause();
+      const source = await sourceOf(name).catch(() => null);
+      if (queue !== pieces) return;
+      if (!source) return fail();
+      [audio.src, loaded] = [source, name];
+    }
     audio.currentTime = queue[0].from;
     resume();
   }
 
   // A refusal is either a newer request to play, or a fault that `onerror` reports.
   const resume = () => audio.play().catch(() => {});
+  const fail = () => (
+    start([]),
+    onChange(`The audio is missing from ${folder.name}. Reload the page, or score again.`)
+  );
 
   function follow() {
     if (audio.paused || !queue.length) return;
     const [{ turn, to, runsOn }] = queue;
     const now = audio.currentTime + (turn.offset ?? 0);
     if (audio.currentTime >= to) return start(queue.slice(1));
-    const latest =
-      runsOn &&
-      d3.greatest(
-        turns.filter(({ start }) => start <= now + LEAD),
-        ({ start }) => start,
-      );
-    onMove((heard = latest || turn), now);
+    const begun = runsOn ? turns.slice(turn.number).filter(({ start }) => start <= now + MARGIN) : [];
+    onMove((heard = begun.at(-1) ?? turn), now);
   }
 
   function animate() {
@@ -48,22 +69,44 @@ function createPlayer(call, turns, { onMove, onChange }) {
     if (!audio.paused) frame = requestAnimationFrame(animate);
   }
 
+  function playTurn(turn) {
+    goesOn = false;
+    start(recordingOf(call, turn) ? [pieceOf(turn)] : []);
+  }
+
+  /** From a turn, or a moment in it, to the end. A call in several files is played turn by turn. */
+  function playFrom(turn, moment = turn.start) {
+    goesOn = true;
+    const rest = turns.slice(turn.number - 1).filter((later) => recordingOf(call, later));
+    const pieces = rest.map((later) => pieceOf(later, later === turn ? moment : later.start));
+    start(isOneRecording && rest.length ? [{ ...pieces[0], to: Infinity, runsOn: true }] : pieces);
+  }
+
+  /** What was said in the last seconds before a turn is often its cause, so that is played first. */
+  function leadInto(turn) {
+    const before = turns[turn.number - 2];
+    const moment = (call.timed ? turn.start : before?.end) - LEAD_IN;
+    if (before?.end != null && before.end > moment) playFrom(before, Math.max(moment, before.start));
+    else playFrom(turn);
+  }
+
   Object.assign(audio, {
     onplay: () => (onChange(), animate()),
     onpause: () => onChange(),
     ontimeupdate: follow, // frames stop while the tab is hidden
     onended: () => start(queue.slice(1)),
-    onerror: () => (start([]), onChange(`The audio is missing from ${folder.name}. Reload the page, or score again.`)),
+    onerror: fail,
   });
+  left.addEventListener("abort", () => start([]));
 
+  const isPlaying = () => !audio.paused && queue.length > 0;
   return {
-    isPlaying: () => !audio.paused && queue.length > 0,
-    playTurn: (turn) => start(recordingOf(call, turn) ? [pieceOf(turn)] : []),
-    /** From a turn to the end. A call in several files is played turn by turn. */
-    playFrom(turn) {
-      const rest = turns.slice(turn.number - 1).filter((later) => recordingOf(call, later));
-      start(isOneRecording && rest.length ? [{ ...pieceOf(rest[0]), to: Infinity, runsOn: true }] : rest.map(pieceOf));
-    },
+    isPlaying,
+    playTurn,
+    playFrom,
+    leadInto,
+    /** If something is playing, take the sound to this turn. */
+    skipTo: (turn) => isPlaying() && (goesOn ? playFrom(turn) : playTurn(turn)),
     pause: () => audio.pause(),
     /** Go on where the sound was paused, if that was within this turn. */
     resumeIn: (turn) => queue.length > 0 && turn === heard && Boolean(resume()),

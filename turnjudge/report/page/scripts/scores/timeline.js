@@ -15,6 +15,15 @@ function ratingRange(judged) {
 
 const TIME_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400];
 
+const isTransfer = (turn) => turn.event === "transfer";
+
+/** The queue and the holds, as {kind, name, start, end} on the call's clock. */
+function phasesOf(call, turns) {
+  const queue = { kind: "queue", name: "Queue", start: 0, end: call.queueTime };
+  const holds = turns.map((turn) => ({ kind: "hold", name: "Hold", start: turn.holdStart, end: turn.holdEnd }));
+  return call.timed ? [queue, ...holds].filter(({ start, end }) => end > start) : [];
+}
+
 function createTimeline(call, turns, onPick) {
   const [top, curveBottom, laneHeight, laneGap] = [24, 136, 18, 5];
   const lanes = [0, 1].filter((customer) => turns.some((turn) => turn.customer === customer));
@@ -38,10 +47,12 @@ function createTimeline(call, turns, onPick) {
       .attr("class", "halo")
       .attr("height", laneHeight + 5)
       .attr("rx", 5);
+    drawPhases(svg);
     gridAxis(svg, x, y, y.ticks(4), y.tickFormat(4, measure.ticks));
     drawAxis(svg, width);
     if (judged.length) drawCurve(svg, y);
     drawLanes(svg, narrow);
+    drawTransfers(svg);
     halo.raise();
     if (call.turningTurn != null) drawTurningPoint(svg, width);
     playhead = svg.append("line").attr("class", "playhead").attr("y1", top).attr("y2", bottom).attr("display", "none");
@@ -65,6 +76,23 @@ function createTimeline(call, turns, onPick) {
     if (!call.timed) return bottomAxis(svg, x, bottom, x.ticks(most).filter(Number.isInteger), whole);
     const step = TIME_STEPS.find((seconds) => call.length / seconds <= most) ?? call.length;
     bottomAxis(svg, x, bottom, d3.range(0, call.length + 1e-6, step), clock);
+  }
+
+  function drawPhases(svg) {
+    for (const { kind, name, start, end } of phasesOf(call, turns)) {
+      const [left, width] = [x(start), x(end) - x(start)];
+      const title = h("title", `${name}, ${clock(start)} to ${clock(end)}`);
+      const label = { x: left + width / 2, y: laneTop(lanes[0]) + laneHeight / 2 };
+      svg.append(() => h("rect", { class: kind, x: left, width, y: top, height: bottom - top }, title));
+      if (width > 44) svg.append(() => h("text.phase-name", label, name));
+    }
+  }
+
+  function drawTransfers(svg) {
+    for (const turn of turns.filter(isTransfer)) {
+      const path = `M${x(spanOf(turn)[0])},${bottom}V${top + 9}l-4.5,-4.5l4.5,-4.5l4.5,4.5l-4.5,4.5`;
+      svg.append(() => h("path.transfer", { d: path }, h("title", `Transfer, at turn ${turn.number}`)));
+    }
   }
 
   function drawCurve(svg, y) {
@@ -118,9 +146,11 @@ function createTimeline(call, turns, onPick) {
   }
 
   function drawTurningPoint(svg, width) {
-    const left = x(spanOf(turns[call.turningTurn - 1])[0]);
+    const turn = turns[call.turningTurn - 1];
+    const left = x(spanOf(turn)[0]);
     const flip = left > width - 150;
     const mark = svg.append("g").attr("class", "turning-point").attr("transform", `translate(${left},0)`);
+    mark.on("click", (event) => (event.stopPropagation(), onPick(turn)));
     mark.append("line").attr("y1", 4).attr("y2", bottom);
     mark
       .append("text")

@@ -5,11 +5,11 @@ const EVENT_NAMES = new Map([
   ["interruption", () => "interrupts"],
 ]);
 
-/** The label that a turn has if its judgment is "right", or "wrong". */
-const labelIf = (turn, verdict) => (Boolean(turn.flagged) === (verdict === "right") ? "dissatisfied" : "satisfied");
-
-function createTranscript(call, turns, { onPick, onFocus }) {
+function createTranscript(call, turns, left, { onPick, onFocus }) {
+  const query = searchQuery();
   const rows = turns.map(row);
+  const lost = h("p.warning");
+  let marked;
 
   function row(turn) {
     const playable = Boolean(recordingOf(call, turn));
@@ -32,8 +32,8 @@ function createTranscript(call, turns, { onPick, onFocus }) {
         },
         when,
       ),
-      h("div.said", about(turn), turn.text && h("p", { dir: "auto" }, highlighted(turn.text)), evidenceOf(turn)),
-      turn.p != null && h("div.judged", badge(measure.format(measure.of(turn)), turn.flagged), verdicts(turn)),
+      h("div.said", about(turn), turn.text && h("p", { dir: "auto" }, highlighted(turn.text, query)), evidenceOf(turn)),
+      turn.p != null && h("div.judged", badge(turn.flagged), verdicts(turn)),
     );
   }
 
@@ -42,12 +42,13 @@ function createTranscript(call, turns, { onPick, onFocus }) {
     const notes = [
       !turn.text && turn.start != null && turn.end != null && `${fixed(1)(turn.end - turn.start)} s`,
       EVENT_NAMES.get(turn.event)?.(turn),
+      namedFigure(turn),
       turn.given != null && `rated ${turn.given}`,
       turn.status,
     ];
     return h(
       "div.about-turn",
-      h("b", turn.customer ? "Customer" : "Agent"),
+      h("b", partyOf(call, turn)),
       turn.number === call.turningTurn && h("span.tag.turning", "Turning point"),
       acts.map((act) => h("span.tag", act)),
       h("span", notes.filter(Boolean).join(" · ")),
@@ -58,25 +59,46 @@ function createTranscript(call, turns, { onPick, onFocus }) {
     const button = (verdict) =>
       h("button", { name: verdict, onclick: () => mark(turn, verdict) }, capitalised(verdict));
     const label = `Is the judgment of turn ${turn.number} right?`;
-    return showMark(turn, h("div.verdicts", { role: "group", "aria-label": label }, button("right"), button("wrong")));
+    return h("div.verdicts", { role: "group", "aria-label": label }, button("right"), button("wrong"));
   }
 
-  function showMark(turn, group) {
-    for (const button of group.children) button.ariaPressed = marks.labelOf(call, turn) === labelIf(turn, button.name);
-    return group;
+  const isMarked = (turn, verdict) => marked.get(turn.number)?.at(-1).label === labelIf(turn, verdict);
+
+  function showMarks() {
+    marked = marks.byTurn(call, turns);
+    for (const turn of turns)
+      for (const button of rows[turn.number - 1].querySelectorAll(".verdicts button"))
+        button.ariaPressed = isMarked(turn, button.name);
+    const count = marked.get(undefined)?.length;
+    const link = h("a", { href: viewAddress("marks") }, "Marks");
+    fill(lost, `No turn here fits ${whole(count)} of your marks on this call. See `, link, ".").hidden = !count;
   }
 
+  /** Press or release a button as the reader sees it. */
   function mark(turn, verdict) {
     const wereStored = marks.areStored();
-    marks.toggle(call, turn, labelIf(turn, verdict), verdict);
-    showMark(turn, rows[turn.number - 1].querySelector(".verdicts"));
-    announce(`Turn ${turn.number} is ${marks.labelOf(call, turn) ? `marked ${verdict}` : "not marked"}`);
+    const added = isMarked(turn, verdict) ? [] : [{ ...placeOf(call, turn), label: labelIf(turn, verdict), verdict }];
+    marks.replace(marked.get(turn.number) ?? [], ...added);
+    showMarks();
+    announce(`Turn ${turn.number} is ${added.length ? `marked ${verdict}` : "not marked"}`);
     if (wereStored && !marks.areStored()) document.querySelector("main").prepend(storageWarning());
   }
 
-  const element = h("ol.turns", { "aria-label": "Turns" }, rows);
+  showMarks();
+  marks.watch(left, showMarks);
+  const element = h(
+    "ol.turns",
+    { "aria-label": "Turns" },
+    call.queueTime > 0 && phaseRow("queue", `In the queue for ${duration(call.queueTime)}`),
+    turns.map((turn) => [
+      isTransfer(turn) && phaseRow("transfer", "Transferred to another agent"),
+      rows[turn.number - 1],
+      turn.holdEnd != null && phaseRow("hold", `On hold for ${duration(turn.holdEnd - turn.holdStart)}`),
+    ]),
+  );
   return {
     element,
+    lost,
     mark,
     rowOf: (turn) => rows[turn.number - 1],
     select(turn) {
@@ -87,13 +109,7 @@ function createTranscript(call, turns, { onPick, onFocus }) {
 }
 
 const evidenceOf = (turn) => turn.evidence && h("p.evidence", h("b", "Why: "), turn.evidence);
-
-/** The text, with whatever was searched for picked out. */
-function highlighted(text) {
-  const query = chosen("q")
-    .trim()
-    .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  return query
-    ? text.split(new RegExp(`(${query})`, "i")).map((piece, place) => (place % 2 ? h("mark", piece) : piece))
-    : text;
-}
+const phaseRow = (kind, text) => h("li.phase", h("i", { class: kind }), text);
+/** A call in which nobody spoke has one row without times, which stands for its recording. */
+const isBlank = (call) => call.status === NO_CUSTOMER && call.count === 1 && !call.timed;
+const partyOf = (call, turn) => (isBlank(call) ? "The whole recording" : turn.customer ? "Customer" : "Agent");
