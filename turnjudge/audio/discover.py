@@ -3,6 +3,7 @@
 import os
 import unicodedata
 from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -32,14 +33,23 @@ def list_files(audio: File) -> Listing:
         return _one_recording(audio, _names_in(audio.parent))
     if not audio.is_dir():
         raise TurnjudgeError(f"{audio}: no such file or folder. Give a recording or a folder of recordings.")
-    return _folder(audio, *_walk(audio))
+    return _folder(audio, list(_walk(audio, _unreadable)))
+
+
+def has_recordings(folder: Path) -> bool:
+    return any(_is_audio(name) and not _is_hidden(name) for name in _walk(folder, lambda _: None))
+
+
+def files_below(folder: Path) -> dict[str, Path]:
+    """By their paths below it, as `printable` gives them."""
+    return {printable(name): folder / name for name in sorted(_walk(folder, _unreadable)) if not _is_hidden(name)}
 
 
 def _list_url(audio: Url) -> Listing:
     one_file, stamps = list_remote(audio)
     entered = [name for name in stamps if all(map(_is_entered, name.split("/")[:-1]))]
-    names = [name for name in entered if not name.rpartition("/")[2].startswith(".")]
-    listing = _one_recording(audio, sorted(names)) if one_file else _folder(audio, names, len(entered) - len(names))
+    names = [name for name in entered if not _is_hidden(name)]
+    listing = _one_recording(audio, sorted(names)) if one_file else _folder(audio, entered)
     listing.stamps.update((listing.folder / name, stamps[name]) for name in names)
     return listing
 
@@ -49,7 +59,8 @@ def _one_recording(audio: File, beside: list[str]) -> Listing:
     return Listing(audio.parent, {printable(audio.stem): audio}, others, 0, one_file=True)
 
 
-def _folder(audio: File, names: list[str], hidden: int) -> Listing:
+def _folder(audio: File, listed: list[str]) -> Listing:
+    names = [name for name in listed if not _is_hidden(name)]
     bare = {name for name in names if name[name.rfind(".") :].lower() in BARE_SUFFIXES}
     readable = {name.rpartition(".")[0] for name in names if name not in bare and _is_audio(name)} if bare else ()
     converted = {name for name in bare if name.rpartition(".")[0] in readable}
@@ -66,7 +77,8 @@ def _folder(audio: File, names: list[str], hidden: int) -> Listing:
     uses = Counter(stems)
     ids = [stem if uses[stem] == 1 and stem not in found else name for stem, name in zip(stems, found, strict=True)]
     recordings = {call: audio / name for call, name in sorted(zip(ids, found.values(), strict=True))}
-    return Listing(audio, recordings, {printable(name): name for name in sorted({*names} - {*sounds})}, hidden)
+    others = {printable(name): name for name in sorted({*names} - {*sounds})}
+    return Listing(audio, recordings, others, len(listed) - len(names))
 
 
 def printable(name: str) -> str:
@@ -80,6 +92,10 @@ def _is_audio(name: str) -> bool:
     return name[name.rfind(".") :].lower() in AUDIO_SUFFIXES
 
 
+def _is_hidden(name: str) -> bool:
+    return name.rpartition("/")[2].startswith(".")
+
+
 def _is_entered(folder: str) -> bool:
     return not folder.startswith(".") and folder not in ("$RECYCLE.BIN", REPORT_FOLDER)
 
@@ -91,21 +107,18 @@ def _names_in(folder: Path) -> list[str]:
         return []
 
 
-def _walk(audio: Path) -> tuple[list[str], int]:
+def _unreadable(error: OSError) -> None:
+    log.warning("%s: cannot be listed (%s), so its recordings are left out.", error.filename, error.strerror)
+
+
+def _walk(audio: Path, on_error: Callable[[OSError], None]) -> Iterator[str]:
     """Linked folders are followed, each folder once. Hidden ones, such as a recycle bin, are not entered."""
-
-    def unreadable(error: OSError) -> None:
-        log.warning("%s: cannot be listed (%s), so its recordings are left out.", error.filename, error.strerror)
-
-    names, hidden, seen = [], 0, set()
-    for folder, inner, files in os.walk(audio, onerror=unreadable, followlinks=True):
+    seen = set()
+    for folder, inner, files in os.walk(audio, onerror=on_error, followlinks=True):
         if (real := os.path.realpath(folder)) in seen:
             inner.clear()
             continue
         seen.add(real)
         inner[:] = sorted(filter(_is_entered, inner))
         below = "" if Path(folder) == audio else Path(folder).relative_to(audio).as_posix() + "/"
-        visible = [below + name for name in files if not name.startswith(".")]
-        names += visible
-        hidden += len(files) - len(visible)
-    return names, hidden
+        yield from (below + name for name in files)

@@ -17,6 +17,10 @@ from turnjudge.turns.finding import Span
 
 _SLACK = 0.2  # seconds by which a logged turn may miss its sound
 _FAR = 2.0  # seconds between a logged time and that of the turn that was found for it
+_LEAST_MATCHED = 0.8  # of a log's turns and of the speech, for a shift between their clocks to be the true one
+_LATENCY = 1.5  # seconds by which a log may stamp a turn early or late
+_OPENING = 5  # turns, among which the log and the recording have one in common
+_MOST_PAIRS = 1_000_000  # of logged and found turns that are compared
 _MOST_ASTRAY = 0.25  # of the customer's time, that may lie where only the other channel sounds
 _CONTRAST = 0.3  # by which more of the agent's time must sound than of the customer's, for a file to be the agent's
 
@@ -38,7 +42,7 @@ def _is_adrift(turns: Sequence[Turn]) -> Callable[[Turn], bool]:
 
 
 def aligned(turns: Sequence[Turn], found: Sequence[Turn]) -> list[Turn]:
-    """The logged `turns` with the times of those `found` in the audio, if the order of roles settles which is which."""
+    """The logged `turns` with the times of those `found` in the audio, if their order or a log's clock settles that."""
     has_both = all(len({turn.role for turn in side}) == 2 for side in (turns, found))
     has_both &= len({turn.file for turn in found}) == 1 or not math.isnan(found[0].file_offset)
     numbers = [number for number, turn in enumerate(turns) if has_both or turn.role == "customer"]
@@ -52,6 +56,8 @@ def aligned(turns: Sequence[Turn], found: Sequence[Turn]) -> list[Turn]:
         abs(turns[at].start - own.start) > _FAR or abs(turns[at].end - own.end) > _FAR for at, own in timed.items()
     )
     if len(result) < len(numbers) or any(is_off):
+        timed = dict(zip(numbers, _by_stamps([turns[number] for number in numbers], heard), strict=False))
+    if not timed:
         counts = [sum(turn.role == "customer" for turn in side) for side in (turns, found)]
         raise TurnjudgeError(
             f"{found[0].file}: the table's turns lack times, and their order does not fit the speech: it has "
@@ -70,10 +76,50 @@ def _placed(turns: list[Turn], found: list[Turn]) -> list[Turn]:
     """One run's turns at their times; none if those are not settled. Only an agent's speech is divided evenly."""
     if not turns or not found or (len(turns) not in (1, len(found)) and turns[0].role == "customer"):
         return []
-    spans = [(turn.start, turn.end) for turn in found]
-    if len(turns) != len(found):
-        spans = list(pairwise(np.linspace(found[0].start, found[-1].end, len(turns) + 1).round(2).tolist()))
+    return _shared(len(turns), found)
+
+
+def _shared(count: int, found: list[Turn]) -> list[Turn]:
+    """A run of one party's speech as so many turns."""
+    if count == len(found):
+        return found
+    spans = pairwise(np.linspace(found[0].start, found[-1].end, count + 1).round(2).tolist())
     return [replace(found[0], start=start, end=end) for start, end in spans]
+
+
+def _by_stamps(turns: list[Turn], runs: list[list[Turn]]) -> list[Turn]:
+    """The turns of a log whose clock began at another time than the recording; none if no shift makes the two agree.
+
+    Some logs stamp the customer's turn as it begins, and some as its words arrive.
+    """
+    runs, stamps = list(filter(None, runs)), np.array([turn.start for turn in turns])
+    found = [turn for run in runs for turn in run]
+    if np.isnan(stamps).any() or len(turns) * len(found) > _MOST_PAIRS:
+        return []
+    is_own = np.equal.outer([turn.role for turn in turns], [turn.role for turn in found])
+
+    def distances(edges: list[float], shift: float) -> np.ndarray:
+        return np.where(is_own, np.abs(np.subtract.outer(stamps + shift, edges)).clip(max=_LATENCY), _LATENCY)
+
+    readings = [turn.start for turn in found], [turn.end if turn.role == "customer" else turn.start for turn in found]
+    tried = [(edges, edge - stamp) for edges in readings for edge in edges[:_OPENING] for stamp in stamps[:_OPENING]]
+    edges, shift = min(tried, key=lambda one: np.square(distances(*one).min(axis=1)).mean())
+    apart = distances(edges, shift)
+    is_heard = apart.min(axis=1) < _LATENCY
+    run_of = np.repeat(np.arange(len(runs)), list(map(len, runs)))[apart.argmin(axis=1)]
+    lengths = np.array([run[-1].end - run[0].start for run in runs])
+    if min(is_heard.mean(), lengths[np.unique(run_of[is_heard])].sum() / lengths.sum()) < _LEAST_MATCHED:
+        return []
+    times = (stamps + shift).clip(min=0).round(2).tolist()
+    placed = [
+        replace(turn, start=time, end=time, status=NOT_MEASURED * (turn.role == "customer"))
+        for turn, time in zip(turns, times, strict=True)
+    ]
+    for number in np.unique(run_of[is_heard]):
+        own = np.flatnonzero(is_heard & (run_of == number))
+        for at, turn in zip(own, _shared(len(own), runs[number]), strict=True):
+            placed[at] = turn
+    return placed
 
 
 def on_their_channels(turns: Sequence[Turn], who: str, recordings: Recordings) -> list[Turn]:

@@ -1,26 +1,35 @@
-"""Opening the recordings or the turn table that a job is given."""
+"""Opening the recordings, the turn table or the bot's logs that a job is given."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from turnjudge.corpus.bot_logs import is_logs, open_logs
 from turnjudge.corpus.order import in_calls, in_time_order, without_repeats
 from turnjudge.corpus.plan import Plan, plan_calls
 from turnjudge.corpus.ratings import load_ratings, match_ratings, sheets_in, with_ratings
 from turnjudge.corpus.speakers import with_roles
-from turnjudge.errors import TurnjudgeError, examples
-from turnjudge.formats.options import ReadOptions
+from turnjudge.errors import TurnjudgeError, examples, log
+from turnjudge.formats.options import DEFAULTS, ReadOptions
 from turnjudge.formats.tables.load import load_turns
 from turnjudge.formats.tables.read import is_table
 from turnjudge.formats.tables.typed import Table, name_of
+from turnjudge.formats.transcripts.logs import log_table
 from turnjudge.jobs.options import Audio, Place
 from turnjudge.schema.call import keyword
 
+OnProblem = Callable[[dict[str, str]], object]
+
 
 def is_audio(source: Table) -> bool:
-    return not isinstance(source, pd.DataFrame) and not is_table(Path(source))
+    """Whether it is recordings, and neither a turn table nor logs alone."""
+    return not isinstance(source, pd.DataFrame) and not is_table(Path(source)) and not is_logs(source, DEFAULTS)
+
+
+def warn_of(problem: dict[str, str]) -> None:
+    log.warning("%s", problem["problem"])
 
 
 def open_plan(audio: Place, options: Audio) -> Plan:
@@ -33,8 +42,13 @@ def inputs_of(source: Table, options: Mapping[str, Any]) -> list[object]:
     return [source, options.get("turns"), options.get("corrections"), *sheets_in(options["ratings"])]
 
 
-def open_table(table: Table, options: Mapping[str, Any] = {}, numeric: tuple[str, ...] = ()) -> pd.DataFrame:
-    """The checked table with each call's rows together and in order, with roles, and joined to the ratings."""
+def open_table(
+    table: Table, options: Mapping[str, Any] = {}, numeric: tuple[str, ...] = (), on_problem: OnProblem = warn_of
+) -> pd.DataFrame:
+    """The checked table with each call's rows together and in order, with roles, and joined to the ratings.
+
+    A bot's logs count as one. `on_problem` gets the `call`, `file` and `problem` of each that cannot be read.
+    """
     source, reading = name_of(table), ReadOptions.of(**options)
     if is_audio(table) and Path(source).exists():
         raise TurnjudgeError(f"{table}: is not a table. Measure recordings first, with `turnjudge extract {table}`.")
@@ -43,7 +57,13 @@ def open_table(table: Table, options: Mapping[str, Any] = {}, numeric: tuple[str
             f"{source}: is a turn table itself, so --turns has no use. Give recordings, or leave it out."
         )
     folder = None if isinstance(table, pd.DataFrame) else Path(table).parent
-    rows = in_calls(without_repeats(load_turns(table, reading, numeric=numeric), source), folder)
+    if logs := open_logs(Path(source), reading.encoding) if is_logs(table, reading) else None:
+        rows = log_table(logs.calls)
+        for problem in logs.problems:
+            on_problem(problem)
+    else:
+        rows = load_turns(table, reading, numeric=numeric)
+    rows = in_calls(without_repeats(rows, source), folder)
     rows, doubts = with_roles(rows, lambda _: (keyword(options.get("customer") or ""), ""))
     for call, doubt in doubts.items():
         raise TurnjudgeError(f"{source}: call {call} {doubt}")
@@ -55,7 +75,8 @@ def open_table(table: Table, options: Mapping[str, Any] = {}, numeric: tuple[str
         files = (
             rows.reindex(columns=["call", "file"]).groupby("call", sort=False)["file"].first().astype("str").fillna("")
         )
-        rows = with_ratings(rows, match_ratings(load_ratings(sheets, reading), files.to_dict()))
+        sheet = load_ratings(sheets, reading)
+        rows = with_ratings(rows, match_ratings(logs.rated(sheet) if logs else sheet, files.to_dict()))
     for column in ("band", "encoder"):
         if column in rows and rows[column].nunique() > 1:
             raise TurnjudgeError(

@@ -78,7 +78,7 @@ def _checked(cues: list[Cue], path: Path) -> list[Cue]:
             faults.append(fault or f"entry {number} runs from {start:g} to {end:g} s")
         if in_call and not _NO_SPEECH.fullmatch(words[0].strip()):
             start = max(round(start, 6), 0.0)
-            checked.append(Cue(start, max(round(end, 6), start), *map(_clean, words)))
+            checked.append(Cue(start, max(round(end, 6), start), *map(one_line, words)))
     if faults and 2 * len(faults) >= len(cues):
         raise Malformed(faults[0])
     if faults:
@@ -86,7 +86,7 @@ def _checked(cues: list[Cue], path: Path) -> list[Cue]:
     return sorted(checked, key=lambda cue: cue.start)
 
 
-def _clean(text: str) -> str:
+def one_line(text: str) -> str:
     """On one line and in one Unicode form. JSON can hold half a character, which no table could."""
     text = " ".join(text.split())
     return text if text.isascii() else unicodedata.normalize("NFC", text.encode(errors="replace").decode())
