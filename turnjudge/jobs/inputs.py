@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from turnjudge.corpus.bot_logs import is_logs, open_logs
+from turnjudge.corpus.labels import with_labels
 from turnjudge.corpus.order import in_calls, in_time_order, without_repeats
 from turnjudge.corpus.plan import Plan, plan_calls
 from turnjudge.corpus.ratings import load_ratings, match_ratings, sheets_in, with_ratings
@@ -43,19 +44,26 @@ def inputs_of(source: Table, options: Mapping[str, Any]) -> list[object]:
 
 
 def open_table(
-    table: Table, options: Mapping[str, Any] = {}, numeric: tuple[str, ...] = (), on_problem: OnProblem = warn_of
+    table: Table,
+    options: Mapping[str, Any] = {},
+    numeric: tuple[str, ...] = (),
+    shared: ReadOptions | None = None,
+    on_problem: OnProblem = warn_of,
 ) -> pd.DataFrame:
     """The checked table with each call's rows together and in order, with roles, and joined to the ratings.
 
     A bot's logs count as one. `on_problem` gets the `call`, `file` and `problem` of each that cannot be read.
+    A caller that opens several tables gives them `shared` options, and calls their `check_columns` at the end.
     """
-    source, reading = name_of(table), ReadOptions.of(**options)
+    source, reading = name_of(table), shared or ReadOptions.of(**options)
     if is_audio(table) and Path(source).exists():
         raise TurnjudgeError(f"{table}: is not a table. Measure recordings first, with `turnjudge extract {table}`.")
     if options.get("turns") is not None:
         raise TurnjudgeError(
             f"{source}: is a turn table itself, so --turns has no use. Give recordings, or leave it out."
         )
+    if reading.from_path:
+        raise TurnjudgeError(f"{source}: is a turn table, and --from-path reads recordings. Give it to `extract`.")
     folder = None if isinstance(table, pd.DataFrame) else Path(table).parent
     if logs := open_logs(Path(source), reading.encoding) if is_logs(table, reading) else None:
         rows = log_table(logs.calls)
@@ -77,10 +85,12 @@ def open_table(
         )
         sheet = load_ratings(sheets, reading)
         rows = with_ratings(rows, match_ratings(logs.rated(sheet) if logs else sheet, files.to_dict()))
+    if not shared:
+        reading.check_columns()
     for column in ("band", "encoder"):
         if column in rows and rows[column].nunique() > 1:
             raise TurnjudgeError(
                 f"{name_of(table)}: mixes the {column}s {examples(rows[column].dropna().unique())}. "
                 f"Extract all of it with one --{column}."
             )
-    return rows
+    return with_labels(rows, reading, source)
