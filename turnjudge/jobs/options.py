@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from turnjudge.corpus.ratings import Sheets
-    from turnjudge.formats.options import Answers, ColumnMap
+    from turnjudge.formats.options import Answers, ColumnMap, Labels
     from turnjudge.formats.tables.typed import Table
 
 F = TypeVar("F", bound=Callable[..., object])
@@ -57,15 +57,27 @@ class Reading(TypedDict, total=False):
     encoding: Annotated[str | None, Option("Of text that is not Unicode, such as gbk or cp1253.", metavar="NAME")]
 
 
+class Classes(TypedDict, total=False):
+    dissatisfied: Annotated[
+        "Labels", Option("Your own labels that mean dissatisfied.", None, list[str], "A,B", parse=",".join)
+    ]
+    satisfied: Annotated[
+        "Labels", Option("Those that mean satisfied. Any others are left out.", None, list[str], "C,D", parse=",".join)
+    ]
+
+
 class Workers(TypedDict, total=False):
     jobs: Annotated[int | None, Option("Worker processes. Default: all usable cores.", least=1)]
 
 
-class Audio(Reading, Workers, total=False):
+class Audio(Reading, Classes, Workers, total=False):
     turns: Annotated[
         "Table | None", Option("A turn table or transcript. Default: the folder's, else found turns.", cli=Path)
     ]
     customer: Annotated[str | None, Option("left, right, only, first, second, in, out, or a name.", metavar="WHO")]
+    from_path: Annotated[
+        str | None, Option("Take columns from each file's path: '{label}/{speaker}_*'.", metavar="PATTERN")
+    ]
     engine: Annotated[choices.EngineName, Option("What computes the contours.", choices.DEFAULT_ENGINE)]
     scheduler: Annotated[str | None, Option("Measure on this Dask cluster: tcp://host:8786.", metavar="ADDRESS")]
 
@@ -112,13 +124,19 @@ class Evaluating(Reading, Workers, total=False):
     predictions: Annotated[Place | None, Option("Write the held-out predictions to this table.", cli=Path)]
 
 
-class LosoOptions(Evaluating, Learning, total=False):
+class LosoOptions(Evaluating, Classes, Learning, total=False):
     folds: Annotated[int | None, Option("Use this many grouped folds, not one for each speaker.")]
     report: Annotated[Place | None, Option("Also write the results as a web page, with charts.", cli=Path)]
     causal: Annotated[bool, Option("Judge each held-out turn only by what came before it.", False)]
+    use: Annotated[
+        "str | Sequence[str]",
+        Option("Only these features: 'pitch_*,f1_*', or all but '!mfcc*'.", (), list[str], "PATTERNS", parse=",".join),
+    ]
+    test: Annotated["Table | None", Option("Learn from the whole table, and evaluate on this one.", cli=Path)]
+    versus: Annotated["Table | None", Option("Compare with this table of the same turns, on the same folds.", cli=Path)]
 
 
-class RankOptions(Reading, RatingScale, total=False):
+class RankOptions(Reading, Classes, RatingScale, total=False):
     pass
 
 

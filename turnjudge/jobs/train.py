@@ -12,9 +12,11 @@ import pandas as pd
 from turnjudge.choices import (
     BandName,
 )
+from turnjudge.corpus.labels import learnable
 from turnjudge.errors import TurnjudgeError, log
 from turnjudge.evaluation.turns.folds import on_one_thread
 from turnjudge.files import refuse_overwrite
+from turnjudge.formats.options import ReadOptions
 from turnjudge.formats.tables.typed import Table, name_of
 from turnjudge.jobs.evaluate import cross_validate
 from turnjudge.jobs.extract import extract
@@ -53,6 +55,7 @@ def train(
     if output is not None:
         refuse_overwrite([Path(output)], inputs_of(source, options))
     table = _table(source, options, None if output is None else Path(output), on_problem)
+    table = learnable(table, ReadOptions.of(**options), name_of(source), ["train", name_of(source)])
     if not table["call"].is_monotonic_increasing:  # so that the order of the rows does not choose the folds
         table = table.sort_values("call", kind="stable", ignore_index=True)
     if (corrections := options["corrections"]) is not None:
