@@ -77,8 +77,8 @@ def _sheet(table: Table, options: ReadOptions) -> pd.DataFrame:
             f"{name_of(table)}: has no `call` column, only {examples(rows.columns, 8)}. "
             "Point to the call ids with --column call=HEADER."
         )
-    if "call_rating" not in rows:
-        message = "%s: gives no ratings. If one of %s holds them, add --column call_rating=HEADER."
+    if "call_rating" not in rows and "sheet_label" not in rows:
+        message = "%s: gives no ratings. If one of %s holds them, add --column call_rating=HEADER or label=HEADER."
         log.warning(message, name_of(table), examples(rows.columns.drop("call"), 8) or "its columns")
     resolve_paths(rows, table)
     if "speaker" in rows:
