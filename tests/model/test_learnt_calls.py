@@ -57,7 +57,7 @@ def test_a_recording_that_was_measured_otherwise_is_known_by_its_outline():
 
 
 def test_the_digests_are_short_and_hold_no_id(model, monkeypatch):
-    assert len(model.learnt_calls) == 30 * 24 and b'"c001' not in model_json(model)
+    assert len(model.learnt_calls) == 30 * 48 + 1 and b'"c001' not in model_json(model)
     monkeypatch.setattr("turnjudge.model.learnt_calls.MOST_CALLS", 29)
     assert not LearntCalls(turnjudge.train(HOME, jobs=1))
 

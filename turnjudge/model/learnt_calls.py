@@ -2,6 +2,9 @@
 
 A call has up to three: of the customer's words, of the voice, and of its outline, which is its id and the lengths of
 its customer turns. An id alone would not do, as unrelated datasets reuse ids.
+
+With each digest goes the model's optimism on that call: its own prediction less that of a fold which had not seen the
+call. Unlike the fold's prediction itself, that still serves when the call is scored in another way, such as causally.
 """
 
 import re
@@ -17,51 +20,77 @@ from turnjudge.evidence.observations import Observations
 from turnjudge.evidence.terms import SAID, Terms
 from turnjudge.evidence.voice import Voice
 from turnjudge.evidence.words import Words
+from turnjudge.model.fusion import call_means
 from turnjudge.model.model import Model
 
-MOST_CALLS = 500_000  # whose digests take 12 MB. A model of more keeps none.
-_DIGEST = np.dtype(">u4")
+MOST_CALLS = 500_000  # whose digests and optimism take 24 MB. A model of more keeps none.
+_DIGEST, _OPTIMISM = np.dtype(">u4"), np.dtype(">f4")
 _ENOUGH_VALUES = 20  # words or features that tell a call apart without its id, so that a renamed copy is known too
 _STEP = 0.5  # standard deviations to which a feature is rounded, so that a table's decimals do not matter
 _NONE = -1
 
 
-def digests_of(model: Model, observed: Observations, keys: pd.DataFrame, *answers: np.ndarray) -> str:
-    """What `Model.learnt_calls` holds: the digests of the calls with any of `answers`, sorted, in hexadecimal.
+def digests_of(
+    model: Model, observed: Observations, keys: pd.DataFrame, *answers: np.ndarray, held_out: pd.DataFrame | None = None
+) -> str:
+    """What `Model.learnt_calls` holds: the sorted digests of the calls with any of `answers`, a colon, and the
+    optimism that goes with each, all in hexadecimal.
 
-    `keys` (`call`, and `start` and `end` if known) and each of `answers` have one entry a customer turn.
+    `keys` (`call`, and `start` and `end` if known), each of `answers` and the `held_out` predictions of an evaluation
+    have one entry a customer turn.
     """
     answered = ~np.isnan(answers).all(axis=0)
     taught = np.bincount(observed.call, answered)[np.unique(observed.call)] > 0
     if taught.sum() > MOST_CALLS:
         return ""
     digests = _digests(model, observed, keys)[taught]
-    return np.unique(digests[digests != _NONE]).astype(_DIGEST).tobytes().hex()
+    optimism = np.full(len(digests), np.nan)
+    if held_out is not None:
+        turns = np.flatnonzero(observed.calls_of(answered)[observed.call])
+        optimism = _optimism(model, observed.take(turns), held_out.iloc[turns])
+    distinct, places = np.unique(digests[digests != _NONE], return_index=True)
+    optimism = optimism[np.nonzero(digests != _NONE)[0][places]]
+    return f"{distinct.astype(_DIGEST).tobytes().hex()}:{optimism.astype(_OPTIMISM).tobytes().hex()}"
+
+
+def _optimism(model: Model, observed: Observations, held_out: pd.DataFrame) -> np.ndarray:
+    """Per call, in its predicted rating or, if the model gives none, in its chance of satisfaction."""
+    judged, means = model.judge(observed), call_means(observed.call)
+    ratings, p = (held_out[name].to_numpy(float) for name in ("predicted_call_rating", "p_dissatisfied"))
+    return np.where(np.isnan(judged.call_rating), means @ (p - judged.p), judged.call_rating - means @ ratings)
 
 
 class LearntCalls:
     """Tells which calls a model learnt from. It is false for a model that does not record them."""
 
     def __init__(self, model: Model) -> None:
-        stored = model.learnt_calls
-        is_whole = len(stored) % (2 * _DIGEST.itemsize) == 0 and re.fullmatch("[0-9a-f]*", stored)
+        digests, _, optimism = model.learnt_calls.partition(":")
         self._model = model
-        digests = np.frombuffer(bytes.fromhex(stored if is_whole else ""), _DIGEST)
-        self._digests = pd.Index(digests.astype(np.int64)).unique()
+        index = pd.Index(_from_hexadecimal(digests, _DIGEST).astype(np.int64))
+        values = _from_hexadecimal(optimism, _OPTIMISM).astype(float)
+        self._optimism = pd.Series(values if len(values) == len(index) else np.nan, index)[~index.duplicated()]
 
     def __bool__(self) -> bool:
-        return len(self._digests) > 0
+        return len(self._optimism) > 0
 
-    def among(self, turns: pd.DataFrame) -> np.ndarray:
-        """The ids of such calls in a turn table of whole calls."""
+    def among(self, turns: pd.DataFrame) -> pd.Series:
+        """Such calls in a turn table of whole calls: by id, the model's optimism on each, if it recorded that."""
         observed = Observations.of(turns, [name for name, own in self._model.sources.items() if _is_read(own)])
         keys = turns.filter(["call", "start", "end"]).iloc[observed.rows]
         digests = _digests(self._model, observed, keys)
-        known = self._digests.get_indexer(digests.ravel()).reshape(digests.shape) >= 0
+        places = self._optimism.index.get_indexer(digests.ravel()).reshape(digests.shape)
         # Outlines agree by chance, so they count only where there is nothing else, or where the voice was measured
         # from a recording: another engine or codec changes the features, and leaves the outline.
         by_outline = (digests[:, 1:] == _NONE).all(axis=1) | (self._model.feature_set is not None)
-        return np.asarray(keys["call"].unique())[known[:, 1:].any(axis=1) | (known[:, 0] & by_outline)]
+        by_content = places[:, 1:].max(axis=1, initial=-1)
+        place = np.where((by_content < 0) & by_outline, places[:, 0], by_content)
+        return pd.Series(self._optimism.to_numpy()[place[place >= 0]], keys["call"].unique()[place >= 0])
+
+
+def _from_hexadecimal(text: str, dtype: np.dtype) -> np.ndarray:
+    """Nothing, if it is damaged."""
+    is_whole = len(text) % (2 * dtype.itemsize) == 0 and re.fullmatch("[0-9a-f]*", text)
+    return np.frombuffer(bytes.fromhex(text if is_whole else ""), dtype)
 
 
 def _is_read(source: object) -> bool:
