@@ -9,6 +9,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from turnjudge.formats.tables.numbers import rounded
+from turnjudge.schema.statuses import FAILED, GONE, NO_CUSTOMER, NO_EVIDENCE
+
 if TYPE_CHECKING:
     from turnjudge import Evaluation, Scores
 
@@ -35,7 +38,7 @@ def figure(value: Any, decimals: int = 3) -> str:
     if pd.isna(value):
         return _UNKNOWN
     if isinstance(value, float):
-        return f"{value:.{decimals}f}"
+        return rounded(value, decimals)
     return "".join(letter if letter.isprintable() else " " for letter in str(value))  # no terminal escapes from ids
 
 
@@ -83,25 +86,39 @@ def print_ranking(ranking: pd.DataFrame) -> None:
 
 
 def print_scores(scores: "Scores") -> None:
-    calls = scores.calls[scores.calls["dissatisfied_share"].notna()]
-    turns = calls["customer_turns"].sum()
+    calls = scores.calls[scores.calls["judgment"].notna()]
+    turns, unhappy = calls["customer_turns"].sum(), (calls["judgment"] == "dissatisfied").sum()
     flagged = round((calls["dissatisfied_share"] * calls["customer_turns"]).sum())
     counts = scores.calls["status"].value_counts()
     others = {
-        "failed": "failed",
-        "no evidence": "had no evidence",
-        "recording gone": "are kept from recordings that are gone",
+        FAILED: "failed",
+        NO_EVIDENCE: "had no evidence",
+        NO_CUSTOMER: "had no customer",
+        GONE: "are kept from recordings that are gone",
     }
     rest = "".join(f"; {counts[status]:,} {what}" for status, what in others.items() if status in counts)
+    has_ratings = calls["predicted_call_rating"].notna().any()
     print_table(
-        f"Scored {len(calls):,} calls{rest}. "
-        f"{flagged:,} of {turns:,} customer turns are judged dissatisfied. The worst calls:",
-        ["call", "predicted rating", "dissatisfied turns", "turning point"],
+        f"Scored {len(calls):,} calls{rest}. {unhappy:,} of them, and {flagged:,} of {turns:,} customer turns, "
+        "are judged dissatisfied. The worst calls:",
+        [
+            *("call", "judgment", "predicted rating" if has_ratings else "chance of satisfaction"),
+            *("dissatisfied turns", "turning point"),
+        ],
         (
-            (row.call, figure(row.predicted_call_rating, 1), f"{row.dissatisfied_share:.0%}", _turning_point(row))
+            (
+                *(row.call, row.judgment),
+                figure(row.predicted_call_rating, 1) if has_ratings else percent(1 - row.p_dissatisfied),
+                *(percent(row.dissatisfied_share), _turning_point(row)),
+            )
             for row in calls.head(WORST_CALLS_SHOWN).itertuples()
         ),
+        text_columns=2,
     )
+
+
+def percent(share: float) -> str:
+    return _UNKNOWN if pd.isna(share) else f"{rounded(100 * share, 0)}%"
 
 
 def _turning_point(call: Any) -> str:

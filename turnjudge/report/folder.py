@@ -22,7 +22,10 @@ from turnjudge.schema.columns import PROBLEMS_HEADER
 
 _HEADERS = {
     "turns.csv": rf'(?:[^"\n]|"[^"]*")*,{",".join(RESULTS)}(,url)?\n',
-    "calls.csv": r"call,predicted_call_rating,dissatisfied_share,turning_point,.*,interruptions,status\n",
+    "calls.csv": (  # earlier releases end with `status`
+        r"call,predicted_call_rating,dissatisfied_share,turning_point,.*,interruptions,status"
+        r'(,(?:[^"\n]|"[^"]*")*,judgment)?\n'
+    ),
     "problems.csv": PROBLEMS_HEADER,
 }
 Summary = tuple[pd.DataFrame, pd.DataFrame, Reliability]  # the tables are the calls and the problems

@@ -10,6 +10,7 @@ from turnjudge.audio.discover import Listing
 from turnjudge.errors import TurnjudgeError, examples, log
 from turnjudge.formats.tables.formulas import unguard
 from turnjudge.report.privacy import without_words
+from turnjudge.schema.call_columns import NUMBERS
 from turnjudge.schema.location import Url
 from turnjudge.schema.statuses import FAILED, GONE
 
@@ -31,7 +32,9 @@ def gone_calls(
         return None
     turns = pd.concat(part[part["call"].isin(absent)] for part in _chunks(folder / "turns.csv"))
     calls = earlier[earlier["call"].isin(absent) & (earlier["status"] != FAILED)]
-    calls = calls.astype(dict.fromkeys(calls.columns.drop(["call", "status"]), float))
+    # The user's columns come back with the turns.
+    calls = calls.filter(["call", *NUMBERS, "status", "judgment"])
+    calls = calls.astype(dict.fromkeys(calls.columns.intersection(NUMBERS), float))
     gone = calls["status"] == GONE
     if "file" in turns:
         paths = turns["file"].map(lambda file: os.path.normpath(folder.absolute() / file), na_action="ignore")

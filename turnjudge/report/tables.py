@@ -8,12 +8,13 @@ from turnjudge.model.explain import explain
 from turnjudge.model.model import Judgments, Model
 from turnjudge.report.unknown import Unknown
 from turnjudge.report.unlike import Unlike
+from turnjudge.schema.call_columns import BEFORE_OWN, COUNTS
 from turnjudge.schema.features import is_acoustic
-from turnjudge.schema.statuses import FAILED, NO_EVIDENCE, OK
+from turnjudge.schema.statuses import FAILED, NO_CUSTOMER, NO_EVIDENCE, OK
 from turnjudge.turns.timing import talk_figures, timeline
 
 RESULTS = ["p_voice", "p_dissatisfied", "judgment", "predicted_rating", "evidence", "status"]
-_DECIMALS = 6
+DECIMALS = 6
 
 
 def score_calls(
@@ -22,14 +23,18 @@ def score_calls(
     """Both tables for some whole calls. Agents' rows are kept and get no scores."""
     observed = model.observe(turns, causal)
     results = pd.DataFrame(index=turns.index, columns=RESULTS, dtype=float)
-    of_calls = pd.DataFrame(columns=["predicted_call_rating", "p_dissatisfied"], dtype=float)
+    of_calls = pd.DataFrame(columns=["predicted_call_rating", "p_dissatisfied", "dissatisfied"], dtype=float)
     if len(observed.rows):
         judged = model.judge(observed)
         unknown.count(turns, judged)
         if unlike:
             unlike.count(turns, observed, judged)
         results = _turn_results(turns, model, observed, judged).reindex(turns.index)
-        figures = {"predicted_call_rating": judged.call_rating, "p_dissatisfied": judged.call_p}
+        figures = {
+            "predicted_call_rating": judged.call_rating,
+            "p_dissatisfied": judged.call_p,
+            "dissatisfied": 1.0 * (judged.call_p > model.call_threshold),
+        }
         of_calls = pd.DataFrame(figures, turns["call"].iloc[observed.rows].unique())
     kept = [column for column in turns.columns if not is_acoustic(column) or column == "duration"]
     scored = pd.concat([turns[kept].drop(columns=RESULTS, errors="ignore"), results], axis=1)
@@ -50,7 +55,7 @@ def _turn_results(turns: pd.DataFrame, model: Model, observed: Observations, jud
         rows,
     ).astype({"evidence": "str"})
     status = status.where(judged.has_evidence | (status != OK), NO_EVIDENCE)
-    return results[judged.has_evidence].round(_DECIMALS).reindex(rows).assign(status=status)
+    return results[judged.has_evidence].round(DECIMALS).reindex(rows).assign(status=status)
 
 
 def _call_rows(scored: pd.DataFrame, of_calls: pd.DataFrame) -> pd.DataFrame:
@@ -68,8 +73,15 @@ def _call_rows(scored: pd.DataFrame, of_calls: pd.DataFrame) -> pd.DataFrame:
             "customer_turns": count,
         }
     )
-    status = pd.Series(np.where(count > 0, OK, NO_EVIDENCE), share.index, name="status")
-    return pd.concat([rows.round(_DECIMALS), talk_figures(scored), status], axis=1).reset_index()
+    has_customer = (scored["role"] == "customer").groupby(calls, sort=False).any()
+    status = pd.Series(np.select([count > 0, has_customer], [OK, NO_EVIDENCE], NO_CUSTOMER), share.index, name="status")
+    rows = pd.concat([rows.round(DECIMALS), talk_figures(scored), status], axis=1).reset_index()
+    return rows.filter(BEFORE_OWN).assign(judgment=in_words(of_calls["dissatisfied"]).array)
+
+
+def in_words(dissatisfied: pd.Series) -> pd.Series:
+    """Judgments from 1, 0 and NaN."""
+    return dissatisfied.astype(float).map({1: "dissatisfied", 0: "satisfied"}).astype("str")
 
 
 def turning_points(scored: pd.DataFrame) -> pd.DataFrame:
@@ -92,4 +104,4 @@ def worst_first(calls: pd.DataFrame, failed: list[str]) -> pd.DataFrame:
     )
     if failed:
         ordered = pd.concat([ordered, pd.DataFrame({"call": failed, "status": FAILED})], ignore_index=True)
-    return ordered.astype(dict.fromkeys(("turning_turn", "customer_turns", "interruptions"), "Int64"))
+    return ordered.astype(dict.fromkeys(COUNTS, "Int64"))

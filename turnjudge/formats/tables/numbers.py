@@ -1,7 +1,8 @@
-"""Numbers and times as people type them."""
+"""Numbers and times as people type and read them."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 
 import numpy as np
 import pandas as pd
@@ -66,6 +67,12 @@ def parse_numbers(cells: pd.Series, notation: Notation, *, time: bool) -> tuple[
         total = (days.fillna(0) * 86400 + hours.fillna(0) * 3600 + minutes * 60 + seconds).round(9)
         numbers[clocks] = total.where(parts[0].isna(), -total)
     return numbers, ambiguous
+
+
+def rounded(value: float, decimals: int) -> str:
+    """Halves go away from zero, as in the report and in spreadsheets. Python's own formats send them to the even."""
+    with localcontext(rounding=ROUND_HALF_UP):
+        return f"{Decimal(value):z.{decimals}f}"
 
 
 def _floats(cells: pd.Series) -> pd.Series:

@@ -23,6 +23,7 @@ from turnjudge.report.page.turns import call_lines, page_turns, turns_script
 from turnjudge.report.privacy import private_columns, without_folders, without_words
 from turnjudge.report.reliability import Reliability
 from turnjudge.report.tables import turning_points
+from turnjudge.schema.call_columns import RESULTS
 from turnjudge.schema.statuses import GONE
 
 _FIGURES = {
@@ -90,7 +91,7 @@ class ReportWriter:
         """Copy the audio and make the page, from the tables of all calls (worst first) and of their problems."""
         lines = pd.concat(self._lines)
         is_scored = calls["call"].isin(lines.index)
-        failed, calls = set(calls["call"][~is_scored]), calls[is_scored].join(lines, on="call")
+        failed, calls = set(calls["call"][~is_scored]), calls[is_scored].filter([*RESULTS]).join(lines, on="call")
         gone = calls["status"] == GONE
         calls = calls.assign(
             recordings=[[] if out else files for out, files in zip(gone, calls["recordings"], strict=True)]
@@ -101,10 +102,10 @@ class ReportWriter:
         own = self._columns.table().reindex(calls["call"])
         figures = (
             calls[list(_FIGURES)]
-            .round(3)
+            .round({"length": 3})  # the others are those of calls.csv, so that both show the same digits
             .rename(columns=_FIGURES)
             .assign(
-                bad=(calls["p_dissatisfied"] > self._model.call_threshold).astype(int),
+                bad=(calls["judgment"] == "dissatisfied").astype(int),
                 gone=gone.astype(int),
                 caller=pd.factorize(own.get("speaker", own.index))[0],
                 audio=[self._copies.names_of(files) for files in calls["recordings"]],
