@@ -36,7 +36,11 @@ def turn_rows(results: Sequence[Measured], plan: Plan, settings: Settings) -> pd
     if settings.encoder:
         added["encoder"] = settings.encoder
     if plan.turns is not None:
-        given = plan.turns.iloc[[row for result in results for row in plan.rows[result.call.id]]].reset_index(drop=True)
+        # Among recordings with a bot's logs, one that lacks its log has no rows.
+        numbers = [row for result in results for row in plan.rows[result.call.id] or [-1] * len(result.turns)]
+        given = plan.turns.reindex(numbers).reset_index(drop=True)
+        if "text" in rows and "text" in given:
+            rows["text"] = given["text"].fillna(rows["text"])
         rows = pd.concat([rows, given.drop(columns=[*rows.columns, *added, *settings.names], errors="ignore")], axis=1)
     if any(len(call.turns) != 1 for call in plan.calls):  # lone utterances have no queue, and a table's own one stays
         for name in PHASE_COLUMNS:

@@ -11,10 +11,12 @@ from turnjudge.acoustics.measure import Settings, encoder_name
 from turnjudge.batch.assemble import turn_rows
 from turnjudge.batch.run import Batch, NothingMeasured, log_problems
 from turnjudge.batch.workspace import claim, store_in
+from turnjudge.corpus.bot_logs import is_logs
 from turnjudge.errors import TurnjudgeError, log
 from turnjudge.files import refuse_foreign, refuse_overwrite
+from turnjudge.formats.options import ReadOptions
 from turnjudge.formats.tables.write import check_format, for_writing, write_table
-from turnjudge.jobs.inputs import open_plan
+from turnjudge.jobs.inputs import inputs_of, open_plan, open_table
 from turnjudge.jobs.options import ExtractOptions, Place, takes
 from turnjudge.schema.columns import PROBLEM_COLUMNS, PROBLEMS_HEADER
 
@@ -35,16 +37,19 @@ def extract(
     in `problems.csv` beside `output`. Measurements are kept for the next run in the folder `store`, by default that of
     `output`. The other arguments are the options of `turnjudge extract`.
     """
-    plan, band, features = open_plan(audio, options), options["band"], options["features"]
+    plan = None if is_logs(audio, ReadOptions.of(**options)) else open_plan(audio, options)
+    band, features = options["band"], options["features"]
     path = None if output is None else Path(output)
     if path:
         check_format(path)
-        refuse_overwrite([path, _listing(path)], plan.inputs)
+        refuse_overwrite([path, _listing(path)], plan.inputs if plan else inputs_of(audio, options))
         if _listing(path) == path:
             raise TurnjudgeError(f"{path}: is the name of the list of failed recordings. Choose another with -o.")
         if path.name in ("turns.csv", "calls.csv") and path.exists() and path.with_name("report.html").exists():
             raise TurnjudgeError(f"{path}: holds the results of `score`. Choose another name or folder with -o.")
         refuse_foreign(_listing(path), PROBLEMS_HEADER)
+    if plan is None:
+        return _logged_turns(audio, path, options)
     settings = Settings(
         "wide" if band == "auto" else band, features, options["engine"], encoder_name(features, options["encoder"])
     )
@@ -59,12 +64,24 @@ def extract(
             if path:
                 write_table((for_writing(part, path.parent) for part in parts), path)
         except NothingMeasured:
-            _list_problems(batch, path)
+            _list_problems(batch.problems, path)
             raise
-        _list_problems(batch, path)
+        _list_problems(batch.problems, path)
     log_problems([problem["problem"] for problem in batch.problems], path and _listing(path))
     table = pd.concat(parts, ignore_index=True) if return_rows else turn_rows([], plan, batch.settings)
     table.attrs["problems"] = batch.problems
+    return table
+
+
+def _logged_turns(logs: Place, path: Path | None, options: ExtractOptions) -> pd.DataFrame:
+    problems: list[dict[str, str]] = []
+    table = open_table(logs, options, on_problem=problems.append)
+    if path:
+        write_table(for_writing(table, path.parent), path)
+    _list_problems(problems, path)
+    log_problems([problem["problem"] for problem in problems], path and _listing(path))
+    log.info("There are no recordings, so the table has the logs' %d turns and no features.", len(table))
+    table.attrs["problems"] = problems
     return table
 
 
@@ -84,6 +101,6 @@ def _listing(output: Path) -> Path:
     return output.with_name("problems.csv")
 
 
-def _list_problems(batch: Batch, output: Path | None) -> None:
-    if output and (batch.problems or _listing(output).exists()):
-        write_table(for_writing(pd.DataFrame(batch.problems, columns=PROBLEM_COLUMNS), output.parent), _listing(output))
+def _list_problems(problems: list[dict[str, str]], output: Path | None) -> None:
+    if output and (problems or _listing(output).exists()):
+        write_table(for_writing(pd.DataFrame(problems, columns=PROBLEM_COLUMNS), output.parent), _listing(output))

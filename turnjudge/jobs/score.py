@@ -53,14 +53,15 @@ def score(
         raise TurnjudgeError("--keep names the columns that stay under --private. Add that option, or leave it out.")
     inputs = [model, *inputs_of(source, options)]
     model = model if isinstance(model, Model) else load_model(model)
+    unread: list[dict[str, str]] = []
     if is_audio(source):
         plan, settings = open_plan(cast(Place, source), options), _settings(model, options["engine"])
         table = turn_rows([], plan, settings).reindex([0]).assign(band=settings.band)  # shows the columns to come
     else:
-        plan, table = None, open_table(source, options)
+        plan, table = None, open_table(source, options, on_problem=unread.append)
     check_fit(table, model, name_of(source))
     kept = columns_to_keep(table, listed(options["keep"])) if private else None
-    run = _Run(model, options["causal"], kept, options["forget_missing"], name_of(source))
+    run = _Run(model, options["causal"], kept, options["forget_missing"], name_of(source), unread)
     with ExitStack() as stack:
         if output is not None:
             report = partial(ReportWriter, Path(output), model, keep=kept, audio_mb=options["audio_mb"], jobs=jobs)
@@ -102,6 +103,7 @@ class _Run:
     keep: list[str] | None  # the own columns that stay, if the run is private
     forget_missing: bool
     source: str
+    unread: list[dict[str, str]]  # the problems of logs without audio
     folder: Folder | None = None
     batch: Batch | None = None
     _calls: list[pd.DataFrame] = field(default_factory=list)
@@ -165,7 +167,7 @@ class _Run:
         return worst_first(calls, sorted(set(problems["call"]) - set(calls["call"]))), problems, reliability
 
     def _problems(self) -> pd.DataFrame:
-        problems = [one for one in self.batch.problems if one["call"] not in self._gone] if self.batch else []
+        problems = [one for one in self.batch.problems if one["call"] not in self._gone] if self.batch else self.unread
         return pd.DataFrame(problems, columns=PROBLEM_COLUMNS, dtype="str")
 
 
