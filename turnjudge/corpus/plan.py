@@ -15,6 +15,7 @@ from turnjudge.audio.decode import decode
 from turnjudge.audio.discover import Listing, list_files, printable
 from turnjudge.audio.recording import Recording
 from turnjudge.audio.remote import local_copy
+from turnjudge.corpus.bot_logs import logs_for, with_logged_turns, with_recordings
 from turnjudge.corpus.given import id_of, place_rows, with_turns
 from turnjudge.corpus.inventory import calls_in, index_of
 from turnjudge.corpus.labels import OF_FILE, with_labels
@@ -90,7 +91,11 @@ def _plan(listing: Listing, turns: Table | None, sheets: list[Table], customer: 
     sheet = load_ratings(sheets, options) if sheets else None
     stored = calls_in(listing, sheet, sheets[0] if sheets else None)
     plan = Plan([], listing, tables=sheets if turns is None else [turns, *sheets])
-    if turns is None:
+    if logs := logs_for(listing, turns, options):
+        logs, plan.turns, calls = with_recordings(logs, stored, one_file=listing.one_file)
+        plan.calls = _with_transcripts(calls, listing, options.encoding)
+        sheet = None if sheet is None else logs.rated(sheet)
+    elif turns is None:
         plan.calls = _with_transcripts(list(stored.values()), listing, options.encoding)
     elif not isinstance(turns, pd.DataFrame) and _is_transcript(Path(turns), options.encoding):
         plan.calls = _sharing(Path(turns), stored, options.encoding)
@@ -102,7 +107,9 @@ def _plan(listing: Listing, turns: Table | None, sheets: list[Table], customer: 
     if sheet is not None:
         plan.ratings = match_ratings(sheet, {call.id: call.file for call in plan.calls})
     _name_customers(plan, customer)
-    if plan.turns is not None:
+    if logs and plan.turns is not None:
+        plan.calls = with_logged_turns(plan.calls, plan.turns)
+    elif plan.turns is not None:
         plan.calls = with_turns(_with_roles(plan), plan.turns, files)
     elif not any(call.customer for call in plan.calls):
         plan.calls = _as_utterances(plan.calls, or_refuse=not plan.has_transcripts)
