@@ -113,7 +113,7 @@ def _plan(listing: Listing, turns: Table | None, sheets: list[Table], customer: 
         plan.calls = with_turns(_with_roles(plan), plan.turns, files)
     elif not any(call.customer for call in plan.calls):
         plan.calls = _as_utterances(plan.calls, or_refuse=not plan.has_transcripts)
-    (_label_calls if plan.turns is None else _label_rows)(plan, options)
+    (_label_calls if logs or plan.turns is None else _label_rows)(plan, options)
     _report_unused(plan, listing)
     return plan
 
@@ -128,7 +128,8 @@ def _label_calls(plan: Plan, options: ReadOptions) -> None:
 
     def are_utterances() -> bool:
         return all(
-            call.turns or (call.customer == "only" and call.file and not _why_a_call(call.file)) for call in plan.calls
+            len(call.turns) == 1 or (call.customer == "only" and call.file and not _why_a_call(call.file))
+            for call in plan.calls
         )
 
     rows = with_labels(rows, options, str(plan.listing.folder), are_utterances).set_index("call")
