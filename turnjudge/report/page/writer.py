@@ -24,7 +24,7 @@ from turnjudge.report.privacy import private_columns, without_folders, without_w
 from turnjudge.report.reliability import Reliability
 from turnjudge.report.tables import turning_points
 from turnjudge.schema.call_columns import RESULTS
-from turnjudge.schema.statuses import GONE
+from turnjudge.schema.statuses import GONE, OK
 
 _FIGURES = {
     "call": "id",
@@ -35,8 +35,10 @@ _FIGURES = {
     "turning_turn": "turningTurn",
     "customer_talk": "customerTalk",
     "agent_talk": "agentTalk",
-    **{name: name for name in ("silence", "overlap", "interruptions", "length", "timed")},
-    **{name: name for name in ("curve", "quote", "reason", "part", "first", "count")},
+    "queue_time": "queueTime",
+    "hold_time": "holdTime",
+    **{name: name for name in ("silence", "overlap", "interruptions", "transfers", "length", "timed")},
+    **{name: name for name in ("curve", "quote", "evidence", "part", "first", "count")},
 }
 
 
@@ -106,10 +108,11 @@ class ReportWriter:
             .rename(columns=_FIGURES)
             .assign(
                 bad=(calls["judgment"] == "dissatisfied").astype(int),
-                gone=gone.astype(int),
+                status=calls["status"].mask(calls["status"] == OK),
                 caller=pd.factorize(own.get("speaker", own.index))[0],
                 audio=[self._copies.names_of(files) for files in calls["recordings"]],
             )
+            .dropna(axis="columns", how="all")
         )
         lists = ((name, values.astype(object).where(values.notna(), None).tolist()) for name, values in figures.items())
         data = {
@@ -150,6 +153,7 @@ def _model_facts(model: Model, reliability: Reliability) -> dict[str, Any]:
         "evidence": [model.sources[name].title for name, weight in model.fusion.weights.sources.items() if weight],
         "scale": model.scale and asdict(model.scale),
         "threshold": model.threshold,
+        "callThreshold": model.call_threshold,
         "turnRatings": of_turns and asdict(of_turns),
         "callRatings": of_calls and asdict(of_calls),
     }

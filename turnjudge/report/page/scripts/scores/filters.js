@@ -22,8 +22,9 @@ function filtered(show) {
     const ticket = ++latest;
     const selected = await selectedCalls();
     if (ticket !== latest) return;
-    const nothing = emptyNote("No call matches", "Try fewer words, or clear the filters.");
-    fill(results, selected.length ? show(selected) : nothing).ariaBusy = "false";
+    const notes = searchNotes();
+    const nothing = !notes.length && emptyNote("No call matches", "Try fewer words, or clear the filters.");
+    fill(results, notes, selected.length ? show(selected) : nothing).ariaBusy = "false";
     announce(counted(selected.length, "call"));
   }
 

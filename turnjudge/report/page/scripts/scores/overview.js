@@ -4,8 +4,8 @@ const failedCalls = new Set(data.problems.filter(({ failed }) => failed).map(({ 
 
 function overview() {
   const bad = d3.sum(judgedCalls, (call) => call.bad);
-  const unjudged = calls.length - judgedCalls.length;
-  const gone = d3.sum(calls, (call) => call.gone);
+  const [gone, empty] = [GONE, NO_CUSTOMER].map((status) => d3.sum(calls, (call) => call.status === status));
+  const unjudged = calls.length - judgedCalls.length - empty;
   const title = judgedCalls.length
     ? `The customer seems dissatisfied in ${whole(bad)} of ${counted(judgedCalls.length, "call")}`
     : "No call could be judged";
@@ -19,8 +19,12 @@ function overview() {
         figure(whole(judgedCalls.length), "Scored"),
         figure(whole(failedCalls.size), "Failed"),
         gone > 0 && figure(whole(gone), "Recording gone"),
+        empty > 0 && figure(whole(empty), "No customer"),
         unjudged > 0 && figure(whole(unjudged), "No evidence"),
-        figure(measure.format(d3.mean(judgedCalls, measure.of)), model.callRatings ? "Mean rating" : "Mean chance"),
+        figure(
+          measure.format(d3.mean(judgedCalls, measure.of)),
+          model.callRatings ? "Mean rating" : "Mean chance of satisfaction",
+        ),
       ),
     ),
     !model.beatsChance &&
@@ -111,19 +115,4 @@ function holdings() {
   const held = [audible && `the audio of ${which} (${size})`, folder.words && "what was said"];
   const sentence = held.some(Boolean) ? `holds ${listed(held.filter(Boolean))}` : "holds no audio and no words";
   return `To share the report, send ${folder.name}/ with this page. It ${sentence}.`;
-}
-
-function problemsCard() {
-  const shown = data.problems.slice(0, 100);
-  const others = data.problems.length - d3.sum(data.problems, ({ failed }) => failed);
-  const title = [
-    failedCalls.size && `${counted(failedCalls.size, "call")} could not be scored`,
-    others && `${counted(others, "problem")} in scored calls`,
-  ];
-  return h(
-    "details.card.problems",
-    h("summary", title.filter(Boolean).join("; ")),
-    pairs(shown.map(({ call, problem }) => [call, problem ?? "The reason is withheld from a private report."])),
-    shown.length < data.problems.length && h("p.note", "These are the first 100. All are in problems.csv."),
-  );
 }

@@ -20,22 +20,12 @@ function columnTest(column) {
   return (call) => passes[column.codes[call.place]];
 }
 
-async function searchTest(query) {
-  // Without the folder, ids and columns can still be searched.
-  if (folder.words) await loadWords().catch(() => {});
-  const hits = columns.map((column) => column.values.map((text) => text.toLowerCase().includes(query)));
-  return (call) =>
-    call.id.toLowerCase().includes(query) ||
-    call.words?.includes(query) ||
-    columns.some((column, number) => hits[number][column.codes[call.place]]);
-}
-
 async function selectedCalls() {
   const tests = columns.filter(isFiltered).map(columnTest);
-  const [judged, query] = [chosen("judged"), chosen("q").trim().toLowerCase()];
+  const judged = chosen("judged");
   if (judged === "flagged") tests.push((call) => call.turningTurn != null);
   else if (judged) tests.push((call) => call.p != null && call.bad === Number(judged === "dissatisfied"));
-  if (query) tests.push(await searchTest(query));
+  tests.push(await termsTest());
   return calls.filter((call) => tests.every((test) => test(call)));
 }
 
