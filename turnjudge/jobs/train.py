@@ -1,6 +1,5 @@
 """`train`: fit a model, and say how good it is on speakers that it did not learn from."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -20,7 +19,7 @@ from turnjudge.formats.options import ReadOptions
 from turnjudge.formats.tables.typed import Table, name_of
 from turnjudge.jobs.evaluate import cross_validate
 from turnjudge.jobs.extract import extract
-from turnjudge.jobs.inputs import inputs_of, is_audio, open_table
+from turnjudge.jobs.inputs import OnProblem, inputs_of, is_audio, open_table, warn_of
 from turnjudge.jobs.options import DEFAULT_TABLE, ExtractOptions, Place, TrainOptions, declared, takes
 from turnjudge.model.fit import check_fit
 from turnjudge.model.learnt_calls import digests_of
@@ -34,7 +33,6 @@ from turnjudge.training.fit import fit_model
 from turnjudge.training.unrated import fit_unrated
 
 QUALITY_FOLDS = 5
-OnProblem = Callable[[dict[str, str]], object]
 _JUDGED = ["label", "rating", "call_rating"]
 
 
@@ -74,7 +72,13 @@ def train(
 
 def _table(source: Table, options: TrainOptions, output: Path | None, on_problem: OnProblem | None) -> pd.DataFrame:
     if not is_audio(source):
-        return _as_asked(open_table(source, options), options, name_of(source))
+        unread: list[dict[str, str]] = []
+        table = open_table(source, options, on_problem=unread.append)
+        for problem in unread:
+            warn_of(problem)
+            if on_problem:
+                on_problem(problem)
+        return _as_asked(table, options, name_of(source))
     measuring: Any = {name: value for name, value in options.items() if name in declared(ExtractOptions)}
     measure = partial(extract, cast(Place, source), store=output and output.parent)
     table = measure(**measuring)
