@@ -45,3 +45,14 @@ def test_a_name_that_is_no_page_is_refused_before_any_work(tmp_path):
     with pytest.raises(turnjudge.TurnjudgeError, match=r"ends in \.html"):
         turnjudge.loso_eval(tmp_path / "absent.csv", report=other)
     assert other.read_text() == "{}"
+
+
+def test_the_page_shows_paired_differences_and_another_table(visit, tmp_path):
+    table = noisy_table()
+    evaluation = turnjudge.loso_eval(table, versus=table.drop(columns="x_heat"), folds=3, report=tmp_path / "e.html")
+    page = visit(tmp_path / "e.html")
+    low, high = evaluation.versus.models.loc["combined", "interval"]
+    assert f"{low:+.3f} to {high:+.3f}" in page.locator("#versus tbody tr").last.inner_text()
+    assert "Against paper" in page.text_content("#models thead")
+    turnjudge.loso_eval(table[:160], test=table[160:], report=tmp_path / "t.html")
+    assert "beats chance on another table" in visit(tmp_path / "t.html").inner_text("h1")

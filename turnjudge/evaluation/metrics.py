@@ -1,7 +1,10 @@
 """Figures for two-class judgments, with intervals from resampling groups."""
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
 RESAMPLES = 1000
 
@@ -85,12 +88,53 @@ def resampled_uaf(by_group: np.ndarray) -> np.ndarray:
 def resampled_spearman(one: np.ndarray, other: np.ndarray, group: np.ndarray) -> np.ndarray:
     """The same for Spearman's rho. The ranks are those of the whole sample."""
     both = ~np.isnan(one) & ~np.isnan(other)
-    x, y, group = _ranks(one[both]), _ranks(other[both]), pd.factorize(group[both])[0]
-    sums = np.column_stack([np.bincount(group, term) for term in (np.ones(len(x)), x, y, x * x, y * y, x * y)])
-    rng = np.random.default_rng(0)
-    totals = np.array([_draw(rng, len(sums)) @ sums for _ in range(RESAMPLES)])
-    _, x, y, xx, yy, xy = (totals / totals[:, :1]).T
+    sums, rng = _sums(spearman_terms(one[both], other[both]), group[both]), np.random.default_rng(0)
+    return spearman_of_terms(np.array([_draw(rng, len(sums)) @ sums for _ in range(RESAMPLES)]))
+
+
+def spearman_terms(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """(entries, 6), whose sums over any of the entries give `spearman_of_terms`."""
+    x, y = _ranks(one), _ranks(other)
+    return np.column_stack([np.ones(len(x)), x, y, x * x, y * y, x * y])
+
+
+def spearman_of_terms(sums: np.ndarray) -> np.ndarray:
+    _, x, y, xx, yy, xy = (sums / sums[..., :1]).T
     return (xy - x * y) / np.sqrt(((xx - x * x) * (yy - y * y)).clip(min=1e-9))
+
+
+def confusion_terms(labels: np.ndarray, flagged: np.ndarray) -> np.ndarray:
+    """(entries, 4), whose sums give `uaf_of_terms`."""
+    return confusion(labels, flagged, np.arange(len(labels))).reshape(-1, 4)
+
+
+def uaf_of_terms(sums: np.ndarray) -> np.ndarray:
+    return uaf(sums.reshape(*sums.shape[:-1], 2, 2))
+
+
+def paired_interval(
+    figure: Callable[[np.ndarray], np.ndarray],
+    terms: Sequence[np.ndarray],
+    group: np.ndarray,
+    *,
+    cross_validated: bool,
+) -> list[float]:
+    """The 95% interval of the `figure` of one model's `terms`, less that of another's for the same entries.
+
+    It is Student's, with the jackknife's variance over groups, and at least that of independent entries. The folds of
+    a cross-validation share their training data, which about doubles the variance (Nadeau and Bengio's correction).
+    """
+    widths = []
+    for parts in (group, np.arange(len(group))):
+        first, second = (figure(own.sum(axis=0) - _sums(own, parts)) for own in terms)
+        variance = (len(first) - 1) * np.var(first - second) * (1 + cross_validated)
+        widths.append(stdtrit(len(first) - 1, 0.975) * np.sqrt(variance))
+    return (figure(terms[0].sum(axis=0)) - figure(terms[1].sum(axis=0)) + max(widths) * np.array([-1, 1])).tolist()
+
+
+def _sums(terms: np.ndarray, group: np.ndarray) -> np.ndarray:
+    numbers = pd.factorize(group)[0]
+    return np.column_stack([np.bincount(numbers, term) for term in terms.T])
 
 
 def _draw(rng: np.random.Generator, groups: int) -> np.ndarray:

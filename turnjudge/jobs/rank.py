@@ -28,7 +28,7 @@ def rank(table: Table = DEFAULT_TABLE, **options: Unpack[RankOptions]) -> pd.Dat
     dataset = dataset_of(turns, Recipe.of(options), source)
     for line in dataset.describe():
         log.info("%s", line)
-    if not (features := _features(dataset)):
+    if not (features := feature_names(dataset)):
         raise TurnjudgeError(f"{source}: has no features to rank. Make it with `turnjudge extract`.")
     values, labels, _ = _examples(dataset, features)
     fitted = EngelbrechtClassifier().fit(values, labels)
@@ -48,7 +48,7 @@ def rank(table: Table = DEFAULT_TABLE, **options: Unpack[RankOptions]) -> pd.Dat
 
 def ranking_over_folds(dataset: Dataset, fold: np.ndarray) -> pd.DataFrame:
     """`rank`'s order and `weight`, with each feature's `low`, `high`, `best` and `worst` over the training folds."""
-    features = _features(dataset)
+    features = feature_names(dataset)
     values, labels, rows = _examples(dataset, features)
     if not features or len(np.unique(labels)) < 2:
         return pd.DataFrame(columns=["feature"])
@@ -65,7 +65,7 @@ def ranking_over_folds(dataset: Dataset, fold: np.ndarray) -> pd.DataFrame:
     return ranking.assign(rank=ranking.index + 1)
 
 
-def _features(dataset: Dataset) -> list[str]:
+def feature_names(dataset: Dataset) -> list[str]:
     return [name for name in dataset.observed.features.filled if not name.startswith(RELATIVE)]
 
 

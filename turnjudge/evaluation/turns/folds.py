@@ -1,7 +1,7 @@
 """Out-of-fold predictions of every model that a dataset allows."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import joblib
@@ -71,8 +71,7 @@ def predict_out_of_fold(
     Given `causal_table`, the turn table of `dataset`, held-out turns are judged by the past alone.
     """
     supervision = dataset.supervision
-    with_paper = with_paper and bool(supervision.sampled.any() and len(dataset.observed.features.names))
-    tasks = []
+    with_paper, tasks = with_paper and _allows_paper(dataset), []
     for number in np.unique(fold):
         held, train, rows = fold == number, np.flatnonzero(fold != number), None
         if halved:
@@ -90,17 +89,38 @@ def predict_out_of_fold(
     )
 
 
+def predict_other(dataset: Dataset, turns: pd.DataFrame, *, causal: bool) -> OutOfFold:
+    """Learn from all of `dataset`, and judge another turn table as one fold."""
+    everything = np.arange(len(dataset.observed.rows))
+    part = on_one_thread(_predict, dataset, everything, turns, _allows_paper(dataset), causal)
+    calls = np.unique(pd.factorize(turns["call"])[0][turns["role"] == "customer"])
+    return replace(part, turns=part.turns.assign(fold=0), calls=part.calls.set_axis(calls))
+
+
+def _allows_paper(dataset: Dataset) -> bool:
+    return bool(dataset.supervision.sampled.any() and dataset.observed.features.filled)
+
+
 def _one_fold(
     dataset: Dataset, train: np.ndarray, held: np.ndarray, with_paper: bool, causal_rows: pd.DataFrame | None
+) -> OutOfFold:
+    causal = causal_rows is not None
+    part = _predict(dataset, train, causal_rows if causal else dataset.observed.take(held), with_paper, causal)
+    calls = np.unique(dataset.observed.call[held])
+    return replace(part, turns=part.turns.set_axis(np.flatnonzero(held)), calls=part.calls.set_axis(calls))
+
+
+def _predict(
+    dataset: Dataset, train: np.ndarray, held: Observations | pd.DataFrame, with_paper: bool, causal: bool
 ) -> OutOfFold:
     supervision = dataset.supervision.take(train)
     model, thresholds = fit_model(dataset, train)
     paper = None
     if with_paper:
         paper = fit_paper(dataset.observed, train[supervision.sampled], supervision.label[supervision.sampled])
-    observed = dataset.observed.take(held) if causal_rows is None else model.observe(causal_rows, causal=True)
-    if paper and causal_rows is not None and "voice" not in observed.inputs:  # the model itself reads no features
-        observed.inputs.update(Observations.of(causal_rows, ["voice"], causal=True).inputs)
+    observed = held if isinstance(held, Observations) else model.observe(held, causal)
+    if paper and "voice" not in observed.inputs:  # the model itself reads no features
+        observed.inputs.update(Observations.of(held, ["voice"], causal=causal).inputs)
     judged, reference = model.judge(observed), dataset.observed.take(_some_calls(train, supervision.call))
     usual = _probabilities(model, paper, reference, model.judge(reference))
     limits = thresholds | {"paper": (0.5, 0.5), "combined": (model.threshold, model.call_threshold)}
@@ -111,10 +131,9 @@ def _one_fold(
             columns.update({f"p_{name}": p, f"flag_{name}": p > limit, f"score_{name}": standard_scores(p, usual_p)})
     rated = supervision.rated_calls[1]
     return OutOfFold(
-        pd.DataFrame(turns | {"predicted_rating": judged.rating}, index=np.flatnonzero(held)).astype(float),
+        pd.DataFrame(turns | {"predicted_rating": judged.rating}).astype(float),
         pd.DataFrame(
-            calls | {"predicted_call_rating": judged.call_rating, "constant": rated.mean() if len(rated) else np.nan},
-            index=np.unique(dataset.observed.call[held]),
+            calls | {"predicted_call_rating": judged.call_rating, "constant": rated.mean() if len(rated) else np.nan}
         ).astype(float),
         [paper.scaling.features] if paper else [],
     )

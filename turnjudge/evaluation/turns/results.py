@@ -1,6 +1,6 @@
 """The figures of an evaluation, pooled over its folds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 from turnjudge.evaluation import metrics
 from turnjudge.evaluation.turns.curve import LearningCurve
 from turnjudge.evaluation.turns.folds import OutOfFold
+from turnjudge.evaluation.turns.paired import Versus, compared
 from turnjudge.evaluation.turns.units import Units
 from turnjudge.evaluation.turns.verdict import quality_of
 from turnjudge.model.model import Quality
@@ -23,6 +24,7 @@ class Evaluation:
     """What `loso_eval` returns. The unit is the labelled turn or, where those are too few, the rated call."""
 
     models: pd.DataFrame  # a row a model: uaf, uaf_interval, uar, accuracy, auc, rho, rho_interval
+    # With the row `paper`, it also has vs_paper and vs_paper_interval: each one's UAF less that row's.
     confusion: pd.DataFrame  # of `combined`: truth by judgment
     per_group: pd.DataFrame  # of `combined`, a row a speaker or call: count, dissatisfied, uaf, accuracy
     call_ratings: dict[str, Any] | None  # predicted against held-out call ratings, beside a constant
@@ -37,6 +39,10 @@ class Evaluation:
     too_few: dict[str, str]  # for "turns" or "calls": why they are too few for a verdict
     causal: bool
     learning_curve: LearningCurve | None
+    test: str | None = None  # the table that was judged, if it is not the one that was learnt from
+    versus: Versus | None = None
+    features: list[str] = field(default_factory=list)  # the columns that were taken as features
+    left_out: list[str] = field(default_factory=list)  # the table's other columns of numbers
 
     def to_dict(self) -> dict[str, Any]:
         """The figures as plain values, as `loso-eval --json` prints them."""
@@ -49,7 +55,12 @@ class Evaluation:
             "evaluated": self.count,
             "too_few": self.too_few,
             "causal": self.causal,
+            "test": self.test,
+            "features": self.features,
+            "left_out": self.left_out,
             "models": records(self.models),
+            "versus": self.versus
+            and vars(self.versus) | {"models": records(self.versus.models), "differs": self.versus.differs},
             "confusion": records(self.confusion),
             "call_ratings": self.call_ratings,
             "worst_tenth": self.worst_tenth,
@@ -62,13 +73,26 @@ class Evaluation:
 
 
 def evaluation_of(
-    dataset: Dataset, predicted: OutOfFold, units: Units, *, causal: bool, learning_curve: LearningCurve | None
+    dataset: Dataset,
+    predicted: OutOfFold,
+    units: Units,
+    *,
+    causal: bool,
+    learning_curve: LearningCurve | None = None,
+    test: str | None = None,
 ) -> Evaluation:
+    """`dataset` is what was judged. `test` is its name, if the models learnt from another."""
+    units, calls = (replace(own, cross_validated=not test) for own in (units, Units.calls(dataset.truth)))
     table, labelled, size = units.rows(predicted), units.labelled, len(units.labels)
-    rows = {name: _figures(units, np.zeros(size), np.full(size, flag)) for name, flag in units.baselines().items()}
-    for name in predicted.models:
-        rows[name] = _figures(units, table[f"score_{name}"].to_numpy(), table[f"flag_{name}"].to_numpy())
-    counts, calls = units.confusion(table["flag_combined"].to_numpy()), Units.calls(dataset.truth)
+    judged = {name: (np.zeros(size), np.full(size, flag)) for name, flag in units.baselines().items()}
+    judged |= {name: (table[f"score_{name}"].to_numpy(), table[f"flag_{name}"].to_numpy()) for name in predicted.models}
+    rows = {name: _figures(units, *own) for name, own in judged.items()}
+    if "paper" in judged and labelled.any():
+        rows["paper"] |= {"vs_paper": None, "vs_paper_interval": None}
+        for name in judged.keys() - {"paper"}:
+            pair = compared(units, "uaf", judged[name][1], judged["paper"][1])
+            rows[name] |= {"vs_paper": pair["difference"], "vs_paper_interval": pair["interval"]}
+    counts = units.confusion(table["flag_combined"].to_numpy())
     kept = pd.Series([name for fold in predicted.paper_features for name in fold], dtype="str").value_counts()
     return Evaluation(
         models=pd.DataFrame.from_dict(rows, orient="index").rename_axis("model"),
@@ -90,6 +114,7 @@ def evaluation_of(
         },
         causal=causal,
         learning_curve=learning_curve,
+        test=test,
     )
 
 
@@ -106,7 +131,7 @@ def worst_tenth(scores: np.ndarray, labels: np.ndarray) -> dict[str, Any] | None
 
 def _figures(units: Units, scores: np.ndarray, flagged: np.ndarray) -> dict[str, Any]:
     auc = metrics.auc(units.labels[units.labelled], scores[units.labelled])
-    of_classes = _class_figures(units.confusion(flagged), too_few=bool(units.shortage()))
+    of_classes = _class_figures(units, flagged)
     return of_classes | {"auc": auc} | _rank_figures(units, scores)
 
 
@@ -115,17 +140,18 @@ def _rank_figures(units: Units, scores: np.ndarray) -> dict[str, Any]:
     interval = metrics.spearman_interval(-scores, units.ratings, units.group)
     if rho is None or interval is None or units.shortage():
         return {"rho": rho, "rho_interval": None}
-    return {"rho": rho, "rho_interval": metrics.widened_near_chance(rho, interval, 0.0)}
+    return {"rho": rho, "rho_interval": units.widened(rho, interval, 0.0)}
 
 
-def _class_figures(by_group: np.ndarray, *, too_few: bool) -> dict[str, Any]:
+def _class_figures(units: Units, flagged: np.ndarray) -> dict[str, Any]:
+    by_group = units.confusion(flagged)
     counts = by_group.sum(axis=0)
     if not counts.any():  # call ratings without a cut
         return dict.fromkeys(("uaf", "uaf_interval", "uar", "accuracy"))
     uaf = float(metrics.uaf(counts))
     return {
         "uaf": uaf,
-        "uaf_interval": None if too_few else metrics.widened_near_chance(uaf, metrics.uaf_interval(by_group), 0.5),
+        "uaf_interval": None if units.shortage() else units.widened(uaf, metrics.uaf_interval(by_group), 0.5),
         "uar": metrics.uar(counts),
         "accuracy": float(counts.trace() / counts.sum()),
     }

@@ -20,6 +20,7 @@ class Units:
     labels: np.ndarray
     ratings: np.ndarray
     group: np.ndarray
+    cross_validated: bool = True  # if not, no model has learnt from any of them
 
     @classmethod
     def turns(cls, truth: Supervision) -> "Units":
@@ -54,6 +55,9 @@ class Units:
         elif not np.ptp(self.ratings[self.counted]):
             return "all have the same rating"
         return "all are of one speaker or call" if len(np.unique(self.group[self.counted])) < 2 else None
+
+    def widened(self, value: float, interval: list[float], chance: float) -> list[float]:
+        return metrics.widened_near_chance(value, interval, chance) if self.cross_validated else interval
 
     def rows(self, predicted: OutOfFold) -> pd.DataFrame:
         return predicted.turns if self.name == "turns" else predicted.calls

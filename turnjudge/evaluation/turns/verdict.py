@@ -16,7 +16,7 @@ _DO_NOT_RELY = "so do not rely on its judgments"
 
 
 def quality_of(evaluation: "Evaluation") -> Quality:
-    held_out = f"On held-out {evaluation.grouped_by}s"
+    held_out = f"On {evaluation.test}" if evaluation.test else f"On held-out {evaluation.grouped_by}s"
     if shortage := evaluation.too_few.get(evaluation.unit):
         material = _MATERIAL[evaluation.unit]
         return Quality(

@@ -29,6 +29,7 @@ from turnjudge.schema.columns import (
 
 Table: TypeAlias = pd.DataFrame | str | os.PathLike[str]
 
+_CELLS_TRIED = 100
 _IDS = ("call", "speaker")
 _MAY_BE_NA = ("speaker", "label", "sheet_label", "channel", "act", "customer", *PATH_COLUMNS)
 _NA = ("NA", "N/A", "n/a", "#N/A", "NULL")  # how R, spreadsheets and databases write an empty cell
@@ -106,6 +107,21 @@ def as_text(values: pd.Series, *, compose: bool = True) -> pd.Series:
     if compose and (accented := text.notna() & ~text.str.isascii()).any():
         text[accented] = [unicodedata.normalize("NFC", cell) for cell in text[accented]]
     return text.mask(text == "")
+
+
+def holds_numbers(values: pd.Series) -> bool:
+    """Whether a column of the user's own has numbers and nothing else, as far as its first cells show."""
+    cells = tidy_numbers(as_text(values.dropna()[:_CELLS_TRIED]), time=False).dropna()
+    return bool(len(cells) and parse_numbers(cells, Notation(False, False, False), time=False)[0].notna().all())
+
+
+def as_numbers(columns: pd.DataFrame, source: str) -> pd.DataFrame:
+    """Columns of the user's own, read as those of features are."""
+    cells = pd.DataFrame(
+        {name: own * 1.0 if own.dtype.kind in "fiu" else as_text(own) for name, own in columns.items()}
+    )
+    _parse(cells, list(cells), "", source)
+    return cells.astype(float)
 
 
 def _given(table: pd.DataFrame) -> pd.DataFrame:

@@ -23,7 +23,8 @@ def write_evaluation(evaluation: Evaluation, ranking: pd.DataFrame, path: Path, 
         "calibration": evaluation.calibration.to_dict("records"),
     }
     with whole_file(path) as scratch:
-        write_page(scratch, "evaluation.html", data=data, quality=evaluation.quality(), facts=facts)
+        quality, versus = evaluation.quality(), evaluation.versus
+        write_page(scratch, "evaluation.html", data=data, quality=quality, versus=versus, facts=facts)
 
 
 def _rows(table: pd.DataFrame) -> list[dict[str, object]]:

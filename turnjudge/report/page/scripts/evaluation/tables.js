@@ -24,11 +24,11 @@ function modelsTable() {
     ...estimate(model, main),
     tone: name === "combined" ? "good" : null,
   }));
-  const figure = (name, title) =>
+  const figure = (name, title, format = fixed(name === main ? 3 : 2)) =>
     rows.some(({ model }) => model[name] != null) && {
       title,
       kind: "number",
-      cell: ({ model }) => withInterval(estimate(model, name), fixed(name === main ? 3 : 2)),
+      cell: ({ model }) => withInterval(estimate(model, name), format),
     };
   return intervalTable(
     rows,
@@ -36,12 +36,32 @@ function modelsTable() {
       { title: "Model", cell: ({ name }) => [name, h("small", MODEL_NOTES[name])] },
       figure(main, main === "uaf" ? "UAF" : "Rho"),
       { title: "The figure and its interval", kind: "plot" },
+      figure("vs_paper", "Against paper", signed(3)),
       figure("uar", "UAR"),
       figure("accuracy", "Accuracy"),
       figure("auc", "AUC"),
       main === "uaf" && figure("rho", "Rho"),
     ].filter(Boolean),
     { mark: data.models.chance[main] ?? 0, format: "~f" },
+  );
+}
+
+function versusTable() {
+  const rows = Object.entries(data.versus.models).map(([name, { first, second, difference, interval }]) => {
+    const [low, high] = interval ?? [];
+    return { name, first, second, value: difference, low, high, tone: low > 0 ? "good" : high < 0 ? "bad" : null };
+  });
+  const measure = data.versus.measure === "uaf" ? "UAF" : "Rho";
+  return intervalTable(
+    rows,
+    [
+      { title: "Model", cell: ({ name }) => name },
+      { title: `${measure}, first`, kind: "number", cell: ({ first }) => fixed(3)(first) },
+      { title: `${measure}, second`, kind: "number", cell: ({ second }) => fixed(3)(second) },
+      { title: "Difference", kind: "number", cell: (row) => withInterval(row, signed(3)) },
+      { title: "The difference and its interval", kind: "plot" },
+    ],
+    { mark: 0, format: "~f" },
   );
 }
 
@@ -78,7 +98,7 @@ function featuresTable(most) {
       { title: "Feature", cell: ({ rank, name }) => [h("span.rank", whole(rank)), name] },
       { title: "Weight", kind: "number", cell: ({ weight }) => h("b", signed(2)(weight)) },
       { title: "The weight and its range", kind: "plot" },
-      { title: "Rank in the folds", kind: "number", cell: ranks },
+      !data.test && { title: "Rank in the folds", kind: "number", cell: ranks },
       "kept" in rows[0] && { title: "Kept", kind: "number", cell: ({ kept }) => percent(kept) },
     ].filter(Boolean),
     { mark: 0, format: "~f" },
