@@ -114,7 +114,8 @@ def test_a_private_folder_holds_nothing_of_the_callers(score, few, out, tmp_path
     scores = score(ratings=sheet, private=True, keep="Queue")
     for secret in (SECRET, *list(own.values())[:4], ascii(own["Comment"])[1:-1], str(tmp_path)):
         assert not holding(out, secret), secret
-    assert set(holding(out, "billing")) == {"report.html", "turns.csv"} and SECRET in scores.problems["problem"][0]
+    assert set(holding(out, "billing")) == {"report.html", "turns.csv", "calls.csv"}
+    assert SECRET in scores.problems["problem"][0]
     assert "Left out as private: audio, words, speaker, Name, Phone, Comment." in caplog.text
     with pytest.raises(TurnjudgeError, match="--keep text"):
         score(private=True, keep="text")

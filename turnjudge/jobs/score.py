@@ -27,6 +27,7 @@ from turnjudge.jobs.options import DEFAULT_MODEL, Place, ScoreOptions, takes
 from turnjudge.model.fit import check_fit
 from turnjudge.model.model import Model
 from turnjudge.model.storage import load_model, model_json
+from turnjudge.report.call_columns import CallColumns
 from turnjudge.report.folder import Folder, Scores, Summary
 from turnjudge.report.gone import gone_calls, like
 from turnjudge.report.measured import Measured
@@ -129,14 +130,17 @@ class _Run:
 
     def scores(self, parts: Iterable[pd.DataFrame]) -> Scores:
         unknown, unlike, measured = Unknown(self.model), Unlike(self.model), Measured(self.model)
-        scored, summary = self._scored(parts, unknown, unlike, measured), partial(self._summary, unlike, measured)
+        own = CallColumns(self.model, self.keep)
+        scored = own.collected(self._scored(parts, unknown, unlike, measured))
+        summary = partial(self._summary, unlike, measured, own)
         if self.folder:
             (calls, problems, reliability), load_turns = self.folder.write(scored, summary), self.folder.read_turns
         else:
             turns = pd.concat(scored, ignore_index=True)
             turns = turns if self.keep is None else turns.drop(columns=private_columns(turns, self.keep))
             (calls, problems, reliability), load_turns = summary(), lambda: turns
-        notes = [*(self.batch.notes if self.batch else ()), *unknown.sentences(), *filter(None, [reliability.notice])]
+        notes = [*(self.batch.notes if self.batch else ()), *unknown.sentences(), *own.notes]
+        notes += filter(None, [reliability.notice])
         return Scores(calls, problems, notes, reliability.sentences(), load_turns)
 
     def _scored(
@@ -145,8 +149,7 @@ class _Run:
         for part in parts:
             with threadpool_limits(1):
                 scored, calls = score_calls(part, self.model, unknown, causal=self.causal, unlike=unlike)
-            measured.count(part, scored, calls)
-            self._calls.append(calls)
+            self._calls.append(measured.count(part, scored, calls))
             yield (scored := scored if self.keep is None else without_words(scored))
         if not unknown.judged:
             raise TurnjudgeError(
@@ -160,11 +163,12 @@ class _Run:
             self._gone = set(gone[0]["call"])
             yield from _table_parts(like(gone[1], scored))
 
-    def _summary(self, unlike: Unlike, measured: Measured) -> Summary:
+    def _summary(self, unlike: Unlike, measured: Measured, own: CallColumns) -> Summary:
         calls, problems = pd.concat(self._calls, ignore_index=True), self._problems()
         with threadpool_limits(1):
             reliability = Reliability(self.model, unlike.titles(), measured.sentences())
-        return worst_first(calls, sorted(set(problems["call"]) - set(calls["call"]))), problems, reliability
+        calls = worst_first(calls, sorted(set(problems["call"]) - set(calls["call"])))
+        return own.joined(calls, self.batch.plan.ratings if self.batch else None), problems, reliability
 
     def _problems(self) -> pd.DataFrame:
         problems = [one for one in self.batch.problems if one["call"] not in self._gone] if self.batch else self.unread
