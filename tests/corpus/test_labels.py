@@ -79,7 +79,7 @@ def test_patterns_that_cannot_work(pattern, complaint):
 def test_paths_label_utterances_and_misfits_are_counted(tmp_path, caplog):
     clips(tmp_path, "angry/a_1", "bored/b_1", "neutral/b_1", "stray")
     found = planned(tmp_path, from_path="{label}/{speaker}_*", dissatisfied="ANGRY", satisfied="neutral,calm")
-    assert found["label"] == ["dissatisfied", "", "satisfied", ""] and found["speaker"] == ["a", "b", "b", ""]
+    assert found["label"] == ["dissatisfied", "", "satisfied"] and found["speaker"] == ["a", "b", "b"]
     for said in ("1 recordings do not fit", "1 with other labels are left out: bored (1)", "has no label calm"):
         assert said in caplog.text
     assert planned(tmp_path / "angry/a_1.wav", from_path="{label}/{speaker}_*")["own_label"] == ["angry"]

@@ -4,6 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
+from turnjudge.arguments import typed
 from turnjudge.errors import TurnjudgeError, examples
 from turnjudge.files import whole_file
 
@@ -12,6 +13,7 @@ _MARK = "ABOUT.txt"
 _RESULTS = ("model.json", "scores")  # what the demo goes on to write
 
 
+@typed
 def write_example(folder: str | os.PathLike[str] = "turnjudge-demo") -> Path:
     """Put `calls/`, `ratings.csv` and `bot-log.csv` into `folder`, and return it. No file is ever replaced."""
     folder, mark = Path(folder), Path(folder, _MARK)

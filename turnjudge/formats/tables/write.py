@@ -13,6 +13,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from turnjudge.arguments import typed
 from turnjudge.errors import TurnjudgeError
 from turnjudge.files import whole_file
 from turnjudge.formats.tables.arff import arff_header, quoted
@@ -30,6 +31,7 @@ def check_format(path: str | os.PathLike[str]) -> None:
         raise TurnjudgeError(f"{path}: workbooks are not written, as they round numbers. Use .csv, which Excel opens.")
 
 
+@typed
 def write_table(table: pd.DataFrame | Iterable[pd.DataFrame], path: str | os.PathLike[str]) -> None:
     """Write a table, or its parts one after another, with `file` relative to it. It appears whole or not at all.
 
