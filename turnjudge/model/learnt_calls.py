@@ -39,7 +39,7 @@ def digests_of(
     `keys` (`call`, and `start` and `end` if known), each of `answers` and the `held_out` predictions of an evaluation
     have one entry a customer turn.
     """
-    answered = ~np.isnan(answers).all(axis=0)
+    answered = np.asarray(~np.isnan(answers).all(axis=0))
     taught = np.bincount(observed.call, answered)[np.unique(observed.call)] > 0
     if taught.sum() > MOST_CALLS:
         return ""

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from turnjudge.errors import examples
+from turnjudge.errors import TurnjudgeError, examples
 from turnjudge.formats.tables.dates import date_readings
 from turnjudge.formats.tables.numbers import NOTHING, Notation, parse_numbers, tidy_numbers
 from turnjudge.formats.tables.typed import as_text
@@ -35,17 +35,29 @@ class Column:
     @classmethod
     def of(cls, cells: pd.Series) -> "Column":
         name, texts = str(cells.name), as_text(cells)
-        kind, read, doubt = ("text", texts, "") if name == "speaker" else _read(texts, name)
+        kind, read, doubt = _read(texts, name)
         codes, distinct = pd.factorize(read)
-        keys = distinct if kind != "text" else distinct.str.casefold().str.replace(r"\d+", _padded, regex=True)
-        order = np.argsort(keys, kind="stable")
+        order = np.argsort(_keys(pd.Series(distinct), kind), kind="stable")
         values = as_text(pd.Series(distinct[order])).tolist()
         return cls(name, kind, values, np.r_[np.argsort(order), -1][codes], doubt and f"`{name}` {doubt}.")
 
-    @property
-    def is_sequence(self) -> bool:
-        """Whether one value comes after another, as versions do. `new` and `old` are only in alphabetical order."""
-        return self.kind != "text" or len({re.sub(r"\d[\d.]*", "0", value) for value in self.values}) == 1
+    def place_of(self, typed: str, side: Literal["left", "right"]) -> int:
+        """How many values come before one that the user typed. With `side` "right", an equal one counts too."""
+        value = Column.of(pd.Series([typed], name=self.name)) if self.kind != "text" else replace(self, values=[typed])
+        if value.kind != self.kind:
+            wanted = "a day such as 2026-03-15" if self.kind == "date" else "a number"
+            raise TurnjudgeError(f"'{typed}' is not {wanted}, which `{self.name}` holds.")
+        keys, key = (_keys(pd.Series(own.values), self.kind) for own in (self, value))
+        return int(np.searchsorted(keys, key[0], side))
+
+    def within(self, first: str, last: str) -> np.ndarray:
+        """The calls with a value from `first` to `last`. An empty one leaves that end open."""
+        end = self.place_of(last, "right") if last else len(self.values)
+        return (self.codes >= (self.place_of(first, "left") if first else 0)) & (self.codes < end)
+
+    def is_sequence(self, values: list[str]) -> bool:
+        """Whether these come one after another, as versions do. `new` and `old` are only in alphabetical order."""
+        return self.kind != "text" or len({re.sub(r"\d[\d.]*", "0", value) for value in values}) == 1
 
 
 def own_names(calls: pd.DataFrame) -> list[str]:
@@ -53,18 +65,25 @@ def own_names(calls: pd.DataFrame) -> list[str]:
     return [name for name in calls if (name not in RESULTS or name == "topic") and calls[name].notna().any()]
 
 
-def _padded(digits: re.Match[str]) -> str:
-    return digits[0].zfill(20)
+def _keys(values: pd.Series, kind: Kind) -> np.ndarray:
+    """What puts values in order. In text each run of digits counts as a number, so that 1.9 comes before 1.10."""
+    if kind == "number":
+        return values.to_numpy(float)
+    return values.astype("str").str.casefold().str.replace(r"\d+", lambda run: run[0].zfill(20), regex=True).to_numpy()
 
 
 def _read(texts: pd.Series, name: str) -> tuple[Kind, pd.Series, str]:
+    if name == "speaker":
+        return "text", texts, ""
     given, doubt = texts.mask(texts.str.fullmatch(NOTHING)), ""
     sample = given.dropna()[:: given.count() // _SAMPLE + 1]
     is_version = _NAMES_VERSIONS.search(plain(name)) and "date" not in plain(name)
     for kind, read in () if is_version or sample.empty else _READERS:
         if not any(2 * reading.count() >= len(sample) for reading in read(sample)):
             continue
-        first, *others = read(given) or [given[:0].reindex(given.index)]
+        if not (readings := read(given)):
+            break
+        first, *others = readings
         strays = given[first.isna()].dropna()
         if others:
             either = given[first.notna() & (first != others[0])].iloc[0]

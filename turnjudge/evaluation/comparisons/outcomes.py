@@ -6,10 +6,17 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from turnjudge.formats.tables.numbers import rounded
 from turnjudge.schema.call_columns import CALLER_NUMBER, HELD_OUT, SURVEY_JUDGMENT
 from turnjudge.schema.scale import USUAL, is_usual
+from turnjudge.schema.statuses import NO_CUSTOMER
 
 FEWEST_RATINGS = 10  # in a group, for an estimate that the survey backs
+_READ = (
+    *("predicted_call_rating", "p_dissatisfied", "judgment", "status"),
+    *("call_rating", SURVEY_JUDGMENT, "speaker", CALLER_NUMBER),
+)
+_CLASSES = {"dissatisfied": 1, "satisfied": 0}
 _MEASURED = {  # by column: the title and the decimals
     "interruptions": ("Number of interruptions", 2),
     "silence": ("Silence in seconds", 1),
@@ -35,6 +42,19 @@ class Outcome:
     bounds: tuple[float | None, float | None] = (None, None)
     surprises: tuple[float, float] = (0.0, 0.0)  # of the opinions and of the answers: see `_surprise`
 
+    @property
+    def is_surveyed(self) -> bool:
+        return self.answer not in (None, *_MEASURED)
+
+    def shown(self, value: float, *, change: bool = False) -> str:
+        """As the page shows it: a share in whole percent, and a change in it in points."""
+        if np.isnan(value):
+            return "-"
+        if self.is_share and not change:
+            return f"{rounded(100 * value, 0)}%"
+        text = rounded(100 * value, 1) if self.is_share else rounded(value, self.decimals)
+        return f"+{text}" if change and float(text) > 0 else text
+
 
 def predictions(calls: pd.DataFrame) -> pd.Series:
     """The predicted ratings or, from a model that gives none, the chance of satisfaction."""
@@ -43,25 +63,20 @@ def predictions(calls: pd.DataFrame) -> pd.Series:
 
 
 def figures_of(calls: pd.DataFrame) -> pd.DataFrame:
-    """From rows of `calls.csv`, all that the estimates read, as numbers."""
-    given = calls.reindex(
-        columns=["call_rating", "judgment", SURVEY_JUDGMENT, "predicted_call_rating", "p_dissatisfied"]
-    )
+    """From rows of `calls.csv`, all that the estimates read, as numbers. A call without a customer has none."""
+    given = calls.reindex(columns=_READ)
     prediction, survey = predictions(given), given["call_rating"].astype(float)
-    speakers = calls.get("speaker", calls.get(CALLER_NUMBER, pd.Series(None, calls.index)))
-    caller = pd.factorize(speakers)[0]
     figures = {
         "prediction": prediction,
         "held_out": calls.get(HELD_OUT, prediction).where(survey.notna(), prediction),
         "survey": survey,
-        "bad": given["judgment"].map({"dissatisfied": 1, "satisfied": 0}),
-        "survey_bad": given[SURVEY_JUDGMENT].map({"dissatisfied": 1, "satisfied": 0}),
-        **calls.filter(_MEASURED),
+        "bad": given["judgment"].map(_CLASSES),
+        "survey_bad": given[SURVEY_JUDGMENT].map(_CLASSES),
+        **calls.filter(_MEASURED).astype(float),
     }
-    # A call without a caller's id is a caller of its own.
-    return pd.DataFrame(figures, dtype=float).assign(
-        caller=np.where(caller < 0, caller.max() + (caller < 0).cumsum(), caller)
-    )
+    caller = pd.factorize(given["speaker" if "speaker" in calls else CALLER_NUMBER])[0]
+    caller = np.where(caller < 0, caller.max(initial=-1) + (caller < 0).cumsum(), caller)  # each a caller of their own
+    return pd.DataFrame(figures, dtype=float).mask(given["status"] == NO_CUSTOMER, axis=0).assign(caller=caller)
 
 
 def outcomes_of(calls: pd.DataFrame, figures: pd.DataFrame) -> dict[str, Outcome]:
