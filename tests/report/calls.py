@@ -53,6 +53,37 @@ def with_audio(table, folder):
     return table.assign(file=table["call"].map(files))
 
 
+def long_call(folder):
+    """The call `long`: 30 turns of 19 s, so that a slow test is still in the turn that it began in.
+
+    It has a queue of 30 s, the turning point at turn 22, and after turn 4 a hold of 61 s and then another agent.
+    """
+    number = np.arange(1, 31)
+    starts = np.array([long_start(one) for one in number], float)
+    is_customer, angry = number % 2 == 0, number > 20
+    said = np.where(angry, f"this is {ANGRY_WORD}", "that sounds lovely")
+    table = {
+        "call": "long",
+        "file": write_tones(folder / "long.wav", [*starts, 710], subtype="PCM_16"),
+        "role": np.where(is_customer, "customer", "agent"),
+        "start": starts,
+        "end": starts + 19,
+        "text": np.where(is_customer, said, "agentword"),
+        "act": np.where(is_customer, None, np.where(number == 21, "sorry", "ask")),
+        "x_heat": np.where(is_customer, 3.0 * angry, np.nan),
+        "recording_end": 711.0,
+        "queue_end": 30.0,
+        "hold_start": np.where(number == 4, 109, np.nan),
+        "hold_end": np.where(number == 4, 170, np.nan),
+        "transfers_so_far": (number > 4).astype(float),
+    }
+    return pd.DataFrame(table)
+
+
+def long_start(turn):
+    return 10 + 20 * turn + 60 * (turn > 4)
+
+
 def heard_pitch(path, start):
     samples, rate = soundfile.read(path)
     piece = samples[round(start * rate) :][: rate // 2]

@@ -1,12 +1,17 @@
 """A small model, its report, and a browser whose pages may neither complain nor reach for the network."""
 
 import shutil
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
+import pandas as pd
 import pytest
 
 import turnjudge
-from tests.report.calls import call_table, with_audio
+from tests.report.calls import call_table, long_call, with_audio
 
+LOCAL = ("file:", "data:", "blob:", "http://127.0.0.1:")
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
@@ -28,6 +33,26 @@ def scored(model, table, tmp_path_factory):
     return scores, shutil.copytree(folder / "made", folder / "sent on #1")
 
 
+@pytest.fixture(scope="session")
+def long_report(model, tmp_path_factory):
+    """The folder of `long_call`, and of a call `empty` in which nobody spoke."""
+    folder = tmp_path_factory.mktemp("long")
+    table = long_call(folder)
+    empty = {"call": ["empty"], "role": "agent", "file": table["file"][0], "status": "no customer"}
+    turnjudge.score(pd.concat([table, pd.DataFrame(empty)], ignore_index=True), model, output=folder / "scores")
+    return folder / "scores"
+
+
+@pytest.fixture
+def served(long_report):
+    """Its page on Python's own web server, which sends no ranges."""
+    handler = partial(SimpleHTTPRequestHandler, directory=long_report)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.05]).start()
+        yield f"http://127.0.0.1:{server.server_port}/report.html"
+        server.shutdown()
+
+
 @pytest.fixture(scope="module")  # Playwright keeps an event loop running, which other modules must not meet
 def browser():
     api = pytest.importorskip("playwright.sync_api", reason="needs Playwright")
@@ -40,7 +65,7 @@ def browser():
 
 @pytest.fixture(scope="module")
 def tab(browser):
-    return browser.new_page()
+    return browser.new_context().new_page()
 
 
 @pytest.fixture
@@ -56,13 +81,15 @@ def visit(tab, complaints):
     listeners = {
         "console": lambda message: complaints.append(message.text),
         "pageerror": lambda error: complaints.append(str(error)),
-        "request": lambda request: request.url.startswith(("file:", "data:")) or complaints.append(request.url),
+        "request": lambda request: request.url.startswith(LOCAL) or complaints.append(request.url),
     }
 
-    def open_page(path, address="", width=1280):
-        tab.set_viewport_size({"width": width, "height": 800})
+    def open_page(place, address="", width=1280, height=800):
+        """`place` is a page, its folder, or its URL."""
+        url = place if isinstance(place, str) else (place / "report.html" if place.is_dir() else place).as_uri()
+        tab.set_viewport_size({"width": width, "height": height})
         tab.goto("about:blank")
-        tab.goto(f"{(path / 'report.html' if path.is_dir() else path).as_uri()}#{address}")
+        tab.goto(f"{url}#{address}")
         tab.wait_for_selector("h1")
         return tab
 

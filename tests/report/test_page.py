@@ -10,39 +10,12 @@ import pytest
 from scipy import stats
 
 import turnjudge
+from tests.report.browsing import download_marks, expect, listed, play
 from tests.report.calls import ANGRY_WORD, TURN_SECONDS, call_table, heard_pitch, pitch_of, write_tones
 from turnjudge.formats.tables.formulas import guard
 from turnjudge.report.page.writer import ReportWriter
 from turnjudge.training.corrections import with_corrections
 from turnjudge.training.dataset import CORRECTION
-
-expect = pytest.importorskip("playwright.sync_api", reason="needs Playwright").expect
-
-
-def listed(page):
-    page.wait_for_selector(".results[aria-busy=false]")
-    return page.locator(".calls td.name").all_inner_texts()
-
-
-def play(page, act):
-    """Do something that starts a sound, and return the file and the span of it that was heard, once it stops."""
-    page.evaluate(
-        """() => {
-          const timeOf = (name) => new Promise((done) => player.addEventListener(name, () => done(player.currentTime)));
-          window.span = Promise.all([timeOf("playing"), timeOf("pause")]);
-        }"""
-    )
-    act()
-    first, last = page.evaluate("span")
-    return page.get_attribute("#player", "src"), first, last
-
-
-def download_marks(page, path):
-    page.get_by_role("link", name="Marks").click()
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download").click()
-    download.value.save_as(path)
-    return path
 
 
 def test_the_overview_counts_calls_and_names_the_models_quality(visit, scored, model, table):

@@ -49,7 +49,8 @@ def page_turns(scored: pd.DataFrame) -> pd.DataFrame:
 def turns_script(turns: pd.DataFrame) -> bytes:
     """A script that hands the turns to the page, a list for each column that holds anything."""
     shown = turns.drop(columns=["call", "file", "aligned", "until"]).dropna(axis="columns", how="all")
-    lists = (f'"{name}":{values.to_json(orient="values", double_precision=3)}' for name, values in shown.items())
+    shown = shown.round(dict.fromkeys(shown.columns.difference(["p", "rating"]), 3))  # those two as in turns.csv
+    lists = (f'"{name}":{values.to_json(orient="values", double_precision=6)}' for name, values in shown.items())
     return f"document.currentScript.turns={{{','.join(lists)}}};\n".encode()
 
 
@@ -70,7 +71,6 @@ def call_lines(turns: pd.DataFrame, turning_turn: pd.Series) -> pd.DataFrame:
     return lines.assign(
         quote=_shortened(turning["text"]).array,
         evidence=_shortened(turning["evidence"].where(turning["text"].isna())).array,
-        reason=lambda lines: lines["evidence"],
         length=lines["length"].where(lines["timed"]),
         timed=lines["timed"].astype(int),
         recordings=[recordings.get(call, []) for call in lines.index],

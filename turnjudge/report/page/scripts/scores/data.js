@@ -76,18 +76,3 @@ async function turnsOf(call) {
   latestPart = { number: call.part, turns: part };
   return d3.range(call.count).map((place) => ({ ...rowOf(part, call.first + place), number: place + 1 }));
 }
-
-let wordsLoaded;
-/** Give every call its `words`, in lower case. This happens once, on the first search. */
-function loadWords() {
-  return (wordsLoaded ??= (async () => {
-    for (const [number, inPart] of d3.group(calls, (call) => call.part)) {
-      const { text = [] } = await loadPart(number);
-      for (const call of inPart)
-        call.words = text
-          .slice(call.first, call.first + call.count)
-          .join("\n")
-          .toLowerCase();
-    }
-  })());
-}

@@ -49,10 +49,10 @@ function createPlayer(call, turns, left, { onMove, onChange }) {
 
   // A refusal is either a newer request to play, or a fault that `onerror` reports.
   const resume = () => audio.play().catch(() => {});
-  const fail = () => (
-    start([]),
-    onChange(`The audio is missing from ${folder.name}. Reload the page, or score again.`)
-  );
+  function fail() {
+    start([]);
+    onChange(`The audio cannot be played. If it is missing from ${folder.name}, reload the page or score again.`);
+  }
 
   function follow() {
     if (audio.paused || !queue.length) return;

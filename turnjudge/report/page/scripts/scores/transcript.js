@@ -70,7 +70,7 @@ function createTranscript(call, turns, left, { onPick, onFocus }) {
       for (const button of rows[turn.number - 1].querySelectorAll(".verdicts button"))
         button.ariaPressed = isMarked(turn, button.name);
     const count = marked.get(undefined)?.length;
-    const link = h("a", { href: viewAddress("marks") }, "Marks");
+    const link = h("a", { href: viewAddress("marks") }, "the list");
     fill(lost, `No turn here fits ${whole(count)} of your marks on this call. See `, link, ".").hidden = !count;
   }
 

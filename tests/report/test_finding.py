@@ -1,0 +1,130 @@
+"""Finding a call in the page, telling it from others, and getting back to where one was."""
+
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import turnjudge
+from tests.report.browsing import expect, listed
+from tests.report.calls import call_table
+from turnjudge.report.page.writer import ReportWriter
+
+SAID = {
+    6: "As I told your colleague on Monday and on Friday: no, don\u2019t close my account! E-mail the café.",
+    13: "I know, the account was close to empty (C++ books, $20).",
+    25: "我要退款",
+}
+
+
+@pytest.fixture(scope="module")
+def folder(model, tmp_path_factory):
+    """Three calls that said `SAID`, and one that failed."""
+    folder, table = tmp_path_factory.mktemp("search"), call_table(3)
+    table.loc[list(SAID), "text"] = list(SAID.values())
+    scores = turnjudge.score(table, model)
+    calls = pd.concat([scores.calls, pd.DataFrame({"call": ["lost-7"], "status": "failed"})], ignore_index=True)
+    with ReportWriter(folder, model) as report:
+        report.add(scores.turns)
+        report.finish(calls, pd.DataFrame({"call": ["lost-7"], "file": "a.wav", "problem": ["a.wav: is empty"]}))
+    return folder
+
+
+def search(page, query):
+    page.get_by_role("searchbox").fill(query)
+    return sorted(int(call[-1]) for call in listed(page))
+
+
+def test_search_needs_all_words_but_not_their_order_case_accents_or_punctuation(visit, folder):
+    page = visit(folder)
+    wanted = {
+        "no dont close": [0],
+        "Don't": [0],
+        "ACCOUNT, close?": [0, 1],
+        '"account close"': [],
+        '"close my account"': [0],
+        "cafe email": [0],
+        "no account": [0],
+        "account v2": [1],
+        "c++ $20 (": [1],
+        "退款": [2],
+        "call 002": [2],
+        "0302": [],  # not the day 2026-03-02
+    }
+    assert {query: search(page, query) for query in wanted} == wanted
+
+
+def test_search_shows_the_hit_and_opens_the_call_at_it(visit, folder):
+    page = visit(folder, height=400)
+    search(page, "close my account")
+    expect(page.locator("td.turning")).to_contain_text("Turn 7…")
+    expect(page.locator("td.turning mark")).to_have_text("close my account")
+    page.locator("td.name a").click()
+    expect(page.locator(".turn[aria-current] mark")).to_be_in_viewport()
+    expect(page.locator(".turn[aria-current] .said > p")).to_have_text(SAID[6])
+
+
+def test_search_finds_failed_calls(visit, folder):
+    page = visit(folder)
+    for query in ("lost-7", "failed empty"):
+        assert search(page, query) == []
+        expect(page.locator(".results")).to_have_text("1 matching call could not be scoredlost-7a.wav: is empty")
+    expect(visit(folder, "view=call&call=lost-7").locator("main")).to_contain_text("could not be scored. a.wav: is")
+
+
+def test_search_without_the_folder_says_that_it_missed_the_words(visit, folder, tmp_path, complaints):
+    shutil.copy(folder / "report.html", tmp_path)
+    page = visit(tmp_path)
+    for query, found in [("account", []), ("call-001", [1])]:
+        assert search(page, query) == found
+        expect(page.locator(".results")).to_contain_text("report-turnjudge must lie beside this page")
+        expect(page.locator(".results")).not_to_contain_text("No call matches")
+    assert "ERR_FILE_NOT_FOUND" in complaints.pop()
+
+
+def test_back_goes_through_the_lists_pages_and_calls_leads_to_the_open_calls_page(visit, scored):
+    page, ids = visit(scored[1]), scored[0].calls["call"].tolist()
+    page.get_by_role("button", name="Next").click()
+    expect(page.locator("footer.pager")).to_contain_text("51 to 60")
+    page.go_back()
+    page.get_by_role("link", name=ids[49]).click()
+    expect(page.locator("h1")).to_have_text(ids[49])
+    page.keyboard.press("n")
+    expect(page.locator("h1")).to_have_text(ids[50])
+    page.locator(".back").click()
+    expect(page.get_by_role("link", name=ids[50])).to_be_focused()
+
+
+def test_a_chance_of_satisfaction_is_never_set_bare_beside_a_judgment(visit, model, tmp_path):
+    unrated = replace(model, turn_ratings=None, call_ratings=None, scale=None, quality=None)
+    worst = turnjudge.score(call_table(3), unrated, output=tmp_path).calls.iloc[0]
+    chance = f"{1 - worst['p_dissatisfied']:.0%} chance of satisfaction"
+    page = visit(tmp_path)
+    expect(page.locator("th.rating")).to_have_text("Chance of satisfaction")
+    expect(page.locator("td.rating").first).to_have_text(f"{chance}, judged dissatisfied")
+    page.locator("td.name a").first.click()
+    expect(page.locator(".judgment")).to_have_text(f"Dissatisfied {chance}")
+    expect(page.locator(".turn.bad .badge").first).to_have_text("Dissatisfied")
+    expect(page.locator(".turn.bad .about-turn").first).to_contain_text("% chance of satisfaction")
+    expect(page.locator(".facts")).to_contain_text(f"Calls under {1 - model.call_threshold:.0%} are judged")
+
+
+OVERLAPS = """() => [...document.querySelectorAll("main svg")].flatMap((svg) => {
+  const labels = [...svg.querySelectorAll("text")].map((text) => [text.textContent, text.getBoundingClientRect()]);
+  const touch = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+  return d3.cross(labels, labels).filter(([a, b]) => a !== b && touch(a[1], b[1])).map(([a, b]) => [a[0], b[0]]);
+})"""
+CUT = """() => [...document.querySelectorAll("a.id, td.name, .card, html")]
+  .filter((one) => one.scrollWidth > one.clientWidth + 1).map((one) => one.className)"""
+
+
+@pytest.mark.parametrize("width", [768, *(pytest.param(width, marks=pytest.mark.slow) for width in (340, 1001))])
+def test_no_label_overlaps_another_and_no_id_is_cut(visit, model, tmp_path, width):
+    ids = [f"2026/03/{number:02}/inbound_support_{'0123456789abcdef' * 3}_call_recording" for number in range(14)]
+    turnjudge.score(call_table(len(ids)).assign(call=np.repeat(ids, 10)), model, output=tmp_path)
+    for address in ("", "view=compare&by=bot&of=bad", "view=trouble", f"view=call&call={ids[0]}"):
+        page = visit(tmp_path, address, width)
+        page.wait_for_selector("main svg text")
+        assert (page.evaluate(OVERLAPS), page.evaluate(CUT)) == ([], []), address
