@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from turnjudge.arguments import typed
 from turnjudge.errors import TurnjudgeError
 from turnjudge.files import refuse_overwrite
 from turnjudge.jobs.options import DEFAULT_MODEL, Place
@@ -12,6 +13,7 @@ from turnjudge.report.model_view import ModelView, view_of
 PICTURE_FORMATS = (".svg", ".png", ".pdf")
 
 
+@typed
 def show_model(model: Model | Place = DEFAULT_MODEL, *, picture: Place | None = None) -> ModelView:
     """The states, likeliest acts and main transitions of a model or its file, and the acts of unhappy callers.
 
