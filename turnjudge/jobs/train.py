@@ -131,7 +131,8 @@ def _fit(dataset: Dataset, band: str, encoder: str | None, source: str, jobs: in
         )
     model, _ = on_one_thread(fit_model, dataset, np.arange(len(dataset.observed.rows)))
     by_turns = dataset.supervision.by_labels
-    quality = cross_validate(dataset, QUALITY_FOLDS, jobs, by_turns=by_turns, with_paper=False).quality()
+    evaluation = cross_validate(dataset, QUALITY_FOLDS, jobs, by_turns=by_turns, with_paper=False)
+    answers = dataset.supervision.label, dataset.supervision.call_rating
     feature_set = smallest_set(model.features)
     return replace(
         model,
@@ -139,8 +140,6 @@ def _fit(dataset: Dataset, band: str, encoder: str | None, source: str, jobs: in
         feature_set=feature_set,
         encoder=(encoder or "") if feature_set == "neural" else "",
         learnt_from=dataset.material(),
-        quality=quality,
-        learnt_calls=digests_of(
-            model, dataset.observed, dataset.turn_keys, dataset.supervision.label, dataset.supervision.call_rating
-        ),
+        quality=evaluation.quality(),
+        learnt_calls=digests_of(model, dataset.observed, dataset.turn_keys, *answers, held_out=evaluation.predictions),
     )
