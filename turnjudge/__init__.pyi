@@ -6,6 +6,7 @@ from .jobs.evaluate import loso_eval as loso_eval
 from .jobs.example import write_example as write_example
 from .jobs.extract import extract as extract
 from .jobs.hmm_eval import hmm_eval as hmm_eval
+from .jobs.measure import measure as measure
 from .jobs.rank import rank as rank
 from .jobs.score import score as score
 from .jobs.show import show_model as show_model

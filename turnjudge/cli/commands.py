@@ -86,7 +86,7 @@ def extract(
 @command(o.LosoOptions)
 def loso_eval(table: TurnTable = TABLE, as_json: AsJson = False, **options: Any) -> None:
     """Evaluate every model that the table allows, leaving one speaker out at a time."""
-    from turnjudge.cli.printing import print_evaluation
+    from turnjudge.cli.evaluation_printing import print_evaluation
 
     (_print_json if as_json else print_evaluation)(turnjudge.loso_eval(table, **options))
 
@@ -99,7 +99,7 @@ def rank(
     **options: Any,
 ) -> None:
     """Order the features by squared SVM weight, with the class that higher values speak for."""
-    from turnjudge.cli.printing import print_ranking
+    from turnjudge.cli.evaluation_printing import print_ranking
 
     ranking = turnjudge.rank(table, **options).iloc[:top]
     if as_json:

@@ -3,20 +3,30 @@
 import inspect
 import math
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import wraps
 from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict, TypeVar, cast, get_args, get_origin
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    Literal,
+    TypedDict,
+    TypeVar,
+    cast,
+    get_args,
+    get_origin,
+    get_type_hints,
+)
 
 from turnjudge import choices
+from turnjudge.arguments import check_type
 from turnjudge.errors import TurnjudgeError
 from turnjudge.limits import REPORT_AUDIO_MB
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
     from turnjudge.corpus.ratings import Sheets
     from turnjudge.formats.options import Answers, ColumnMap, Labels
     from turnjudge.formats.tables.typed import Table
@@ -70,7 +80,11 @@ class Workers(TypedDict, total=False):
     jobs: Annotated[int | None, Option("Worker processes. Default: all usable cores.", least=1)]
 
 
-class Audio(Reading, Classes, Workers, total=False):
+class Engine(TypedDict, total=False):
+    engine: Annotated[choices.EngineName, Option("What computes the contours.", choices.DEFAULT_ENGINE)]
+
+
+class Audio(Reading, Classes, Workers, Engine, total=False):
     turns: Annotated[
         "Table | None", Option("A turn table or transcript. Default: the folder's, else found turns.", cli=Path)
     ]
@@ -78,11 +92,10 @@ class Audio(Reading, Classes, Workers, total=False):
     from_path: Annotated[
         str | None, Option("Take columns from each file's path: '{label}/{speaker}_*'.", metavar="PATTERN")
     ]
-    engine: Annotated[choices.EngineName, Option("What computes the contours.", choices.DEFAULT_ENGINE)]
     scheduler: Annotated[str | None, Option("Measure on this Dask cluster: tcp://host:8786.", metavar="ADDRESS")]
 
 
-class Measuring(Audio, total=False):
+class Measuring(Engine, total=False):
     band: Annotated[choices.BandChoice, Option("auto is wide only if all the audio is.", "auto")]
     encoder: Annotated[str | None, Option("For --features neural: a Whisper model's name or folder.", metavar="NAME")]
 
@@ -101,11 +114,15 @@ class Learning(RatingScale, total=False):
     dissatisfied_share: Annotated[float | None, Option("Of turns, without labels. Default: estimated from ratings.")]
 
 
-class ExtractOptions(Measuring, total=False):
+class MeasureOptions(Measuring, total=False):
     features: Annotated[choices.FeatureSetName, Option("Which features to measure.", "paper")]
 
 
-class TrainOptions(Measuring, Learning, total=False):
+class ExtractOptions(Audio, MeasureOptions, total=False):
+    pass
+
+
+class TrainOptions(Audio, Measuring, Learning, total=False):
     features: Annotated[choices.FeatureSetName, Option("Which features to learn from.", "extended")]
     corrections: Annotated["Table | None", Option("Marks that were downloaded from the report.", cli=Path)]
     recipe: Annotated[choices.RecipeName, Option("paper is Engelbrecht's classifier alone.", "combined")]
@@ -185,6 +202,14 @@ def _check(name: str, value: Any, kind: Any, option: Option) -> None:
             raise TurnjudgeError(f"{name} is {value!r}. It must be {option.least} or more.")
 
 
+def _types(options: type) -> dict[str, Any]:
+    from turnjudge.corpus.ratings import Sheets
+    from turnjudge.formats import options as reading
+    from turnjudge.formats.tables.typed import Table
+
+    return get_type_hints(options, localns={**vars(reading), "Sheets": Sheets, "Table": Table})
+
+
 def takes(options: type) -> Callable[[F], F]:
     """For a public function: its `**options` are checked, and it gets every one, given or not."""
 
@@ -193,11 +218,18 @@ def takes(options: type) -> Callable[[F], F]:
             function, {name: (kind, own.default) for name, (kind, own) in declared(options).items()}
         )
 
+        types = {name: own.annotation for name, own in signature.parameters.items()} | _types(options)
+
         @wraps(function)
         def checked(*arguments: object, **keywords: object) -> object:
+            for name, value in zip(types, arguments[:1], strict=False):  # before any complaint about a `rate`
+                check_type(name, value, types[name])
             (bound := signature.bind(*arguments, **keywords)).apply_defaults()
             for name, (kind, own) in declared(options).items():
                 _check(name, bound.arguments[name], kind, own)
+            for name, value in bound.arguments.items():
+                if value is not None or signature.parameters[name].default != ():  # an empty list may be None
+                    check_type(name, value, types[name])
             return function(**bound.arguments)
 
         cast(Any, checked).__signature__ = signature

@@ -9,6 +9,7 @@ from typing import Literal
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_json
 
+from turnjudge.arguments import typed
 from turnjudge.errors import TurnjudgeError
 from turnjudge.evidence.registry import SOURCES
 from turnjudge.files import whole_file
@@ -45,12 +46,14 @@ def _model_of(file: _File) -> Model:
     return TypeAdapter(Model).validate_python(stored | {"links": sources.pop("links", None), "sources": sources})
 
 
+@typed
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
     """Write `model` as JSON. The file appears whole or not at all."""
     with whole_file(Path(path)) as scratch:
         scratch.write_bytes(model_json(model))
 
 
+@typed
 def load_model(path: str | os.PathLike[str]) -> Model:
     """Read a model that `train` saved, or a packaged one by the name "starter" or "starter-neural"."""
     path = STARTERS.get(str(path), Path(path))
