@@ -1,7 +1,9 @@
 from .errors import TurnjudgeError as TurnjudgeError
+from .evaluation.comparisons.results import Comparison as Comparison
 from .evaluation.higashinaka.results import HMMEvaluation as HMMEvaluation
 from .evaluation.turns.results import Evaluation as Evaluation
 from .formats.tables.write import write_table as write_table
+from .jobs.compare import compare as compare
 from .jobs.evaluate import loso_eval as loso_eval
 from .jobs.example import write_example as write_example
 from .jobs.extract import extract as extract

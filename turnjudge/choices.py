@@ -15,3 +15,7 @@ WordsName = Literal["basic", "neural"]
 DEFAULT_ENCODER = "openai/whisper-base"
 DEFAULT_ENGINE: EngineName = "fast"
 RATING_MODELS = ("random", *get_args(Topology)[1:], "supervised", "constant", "anchored")  # of `hmm-eval`
+OutcomeName = Literal[
+    "rating", "dissatisfied", "predicted", "survey", "interruptions", "silence", "queue_time", "hold_time", "transfers"
+]
+GroupingName = Literal["value", "range", "day", "week", "month"]

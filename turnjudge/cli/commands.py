@@ -16,7 +16,7 @@ app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable
 app.command()(demo)
 TurnTable = Annotated[Path, Argument(help="A turn table, such as the one that `extract` writes.")]
 AsJson = Annotated[bool, Option("--json", help="Print the results as JSON.")]
-TABLE, MODEL, SCORES = Path(o.DEFAULT_TABLE), Path(o.DEFAULT_MODEL), Path("scores")
+TABLE, MODEL, SCORES = Path(o.DEFAULT_TABLE), Path(o.DEFAULT_MODEL), Path(o.DEFAULT_SCORES)
 
 
 def command(options: type) -> Callable[[Callable[..., None]], None]:
@@ -69,6 +69,20 @@ def score(
     print_scores(scores := turnjudge.score(source, model, output=output, **options))
     log.info("Open %s. The tables are beside it.", output / "report.html")
     raise Exit(1 if len(scores.problems) else 0)
+
+
+@command(o.CompareOptions)
+def compare(
+    scores: Annotated[Path, Argument(help="The folder that `score` wrote.")] = SCORES,
+    fail_if_worse: Annotated[bool, Option("--fail-if-worse", help="End with status 3 if a group is worse.")] = False,
+    as_json: AsJson = False,
+    **options: Any,
+) -> None:
+    """Set groups or periods of scored calls side by side, or list what changed in the latest week."""
+    from turnjudge.cli.compare_printing import print_comparison
+
+    (_print_json if as_json else print_comparison)(comparison := turnjudge.compare(scores, **options))
+    raise Exit(3 if fail_if_worse and comparison.worse else 0)
 
 
 @command(o.ExtractOptions)

@@ -3,7 +3,7 @@
 import inspect
 import math
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import wraps
 from numbers import Real
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Callable[..., object])
 Place = str | os.PathLike[str]
-DEFAULT_TABLE, DEFAULT_MODEL = "features/turns.csv", "model.json"
+DEFAULT_TABLE, DEFAULT_MODEL, DEFAULT_SCORES = "features/turns.csv", "model.json", "scores"
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,13 @@ def _pairs(texts: list[str]) -> dict[str, str]:
     if wrong := [text for text in texts if "=" not in text]:
         raise TurnjudgeError(f"--column {wrong[0]}: is not NAME=HEADER, such as call_rating=Q3.")
     return dict(text.split("=", 1) for text in texts)
+
+
+def _wanted(texts: list[str]) -> dict[str, list[str]]:
+    if wrong := [text for text in texts if "=" not in text]:
+        raise TurnjudgeError(f"--where {wrong[0]}: is not COLUMN=VALUE, such as queue=billing.")
+    pairs = [text.split("=", 1) for text in texts]
+    return {column: [value for own, value in pairs if own == column] for column, _ in pairs}
 
 
 class Reading(TypedDict, total=False):
@@ -170,6 +177,20 @@ class HMMOptions(Evaluating, RatingScale, total=False):
     ]
     folds: Annotated[int, Option("Folds over the dialogues that have turn ratings.", 10)]
     seed: Annotated[int, Option("Of the folds, the random starts and the random baseline.", 0)]
+
+
+class CompareOptions(TypedDict, total=False):
+    by: Annotated[str | None, Option("Its values make the groups. Default: the latest week.", metavar="COLUMN")]
+    where: Annotated[
+        "Mapping[str, object] | None",
+        Option("Only these calls; repeatable. FROM..TO is a range.", None, list[str], "COLUMN=VALUE", parse=_wanted),
+    ]
+    baseline: Annotated[object, Option("The group that the others are set against.", None, str, "VALUE")]
+    of: Annotated[choices.OutcomeName, Option("What to compare.", "rating")]
+    per: Annotated[choices.GroupingName | None, Option("How dates or numbers are grouped.")]
+    split: Annotated[object, Option("Make two groups: before this value, and from it on.", None, str, "VALUE")]
+    date: Annotated[str | None, Option("Without --by: the calls' dates, if there are several.", metavar="COLUMN")]
+    trust_model: Annotated[bool, Option("Let the model's opinion alone fail a release.", False)]
 
 
 def declared(options: type) -> dict[str, tuple[Any, Option]]:
