@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from turnjudge.choices import LearnFrom, RecipeName, Topology, WordsName
-from turnjudge.errors import TurnjudgeError
+from turnjudge.errors import TurnjudgeError, log
 from turnjudge.evidence.observations import Observations
 from turnjudge.evidence.registry import source_names
 from turnjudge.schema.columns import RATING_TOP
@@ -126,7 +126,11 @@ def _dataset(turns: pd.DataFrame, recipe: Recipe) -> Dataset:
         label = np.where(unlabelled, turn_scale.labels(rating), label)
     elif unlabelled.any() and recipe.learn_from != "calls":
         raise unknown_scale(rating, "rating")
-    picked = ~np.isnan(correction) & np.isnan(label)
+    picked = ~np.isnan(correction) & (correction != label)
+    if (on_labels := ~np.isnan(correction) & ~np.isnan(label)).any() and recipe.learn_from != "calls":
+        message = "%d corrections are on labelled turns: %d replace the label, and the rest agree with it."
+        log.warning(message, on_labels.sum(), (on_labels & picked).sum())
+    rating = np.where(picked, np.nan, rating)
     group, groups, grouped_by = groups_of(turns, observed)
     call_label = scale.labels(call_rating) if scale else np.full(len(label), np.nan)
     truth = Supervision(
