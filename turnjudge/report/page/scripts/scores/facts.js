@@ -11,6 +11,7 @@ function callFacts(call, turns) {
       "Judgment",
       pairs([
         [measure.name, measure.format(measure.of(call))],
+        ["Status", call.status],
         ["Survey rating", ifKnown(d3.format(".2~f"))(surveyOf(call))],
         [
           "Flagged turns",

@@ -89,7 +89,8 @@ function callTable(ordered, redo) {
 }
 
 const pageOf = (place) => Math.floor(place / PAGE_CALLS) + 1;
-const callLink = (id, turn) => h("a.id", { href: callAddress(id, turn) }, h("bdi", id));
+const callLink = (id, turn) =>
+  h("a.id", { href: callAddress(id, turn), class: id.length > 20 && "long" }, h("bdi", id));
 
 /** A judgment, which the shape tells as well as the colour. */
 const badge = (bad, ...text) =>

@@ -84,13 +84,13 @@ function createTimeline(call, turns, onPick) {
       const title = h("title", `${name}, ${clock(start)} to ${clock(end)}`);
       const label = { x: left + width / 2, y: laneTop(lanes[0]) + laneHeight / 2 };
       svg.append(() => h("rect", { class: kind, x: left, width, y: top, height: bottom - top }, title));
-      if (width > 44) svg.append(() => h("text.phase-name", label, name));
+      if (width > 40) svg.append(() => h("text.phase-name", label, name));
     }
   }
 
   function drawTransfers(svg) {
     for (const turn of turns.filter(isTransfer)) {
-      const path = `M${x(spanOf(turn)[0])},${bottom}V${top + 9}l-4.5,-4.5l4.5,-4.5l4.5,4.5l-4.5,4.5`;
+      const path = `M${x(spanOf(turn)[0])},${bottom}V${curveBottom + 12}l-4.5,-4.5l4.5,-4.5l4.5,4.5l-4.5,4.5`;
       svg.append(() => h("path.transfer", { d: path }, h("title", `Transfer, at turn ${turn.number}`)));
     }
   }
