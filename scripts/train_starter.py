@@ -65,7 +65,7 @@ def text_sources(examples: pd.DataFrame) -> dict[str, Source]:
 
 
 def starter(calls: pd.DataFrame, of_text: dict[str, Source], weights: dict[str, float]) -> turnjudge.Model:
-    dataset = dataset_of(calls, Recipe(), "the staged calls")
+    dataset = replace(dataset_of(calls, Recipe(), "the staged calls"), starts={})
     model = fit_model(dataset, np.arange(len(dataset.observed.rows)))[0]
     prior = float(logit(model.dissatisfied_share))
     return replace(

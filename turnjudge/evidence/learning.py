@@ -8,6 +8,9 @@ from typing import Protocol
 import numpy as np
 from scipy import sparse
 
+# Ratings also follow a call's topic and outcome, which few calls cannot tell from the mood in its words.
+TEXT_HALF_TRUST = 200
+
 
 @dataclass(frozen=True)
 class Equations:
@@ -33,6 +36,7 @@ class Basis(Protocol):
     """A description of turns, made from some training turns, in which a score is linear."""
 
     start: np.ndarray | None  # the weights that learning starts from, if not from 0
+    half_trust: int  # with a `start`: from this many rated calls, half of what it leaves unexplained is learnt
 
     def solve(self, problem: list[Equations], penalties: Sequence[float]) -> np.ndarray:
         """Ridge weights for equations over the training turns, a column a penalty."""

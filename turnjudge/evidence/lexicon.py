@@ -12,7 +12,7 @@ from scipy import sparse
 
 from turnjudge.arrays import Array, Number, require
 from turnjudge.evidence.exchanges import NO_ACT
-from turnjudge.evidence.learning import Equations, Learner
+from turnjudge.evidence.learning import TEXT_HALF_TRUST, Equations, Learner
 from turnjudge.evidence.source import Piece, Source
 from turnjudge.evidence.terms import AHEAD, HEARD, PLACE, SAID, Terms
 
@@ -76,6 +76,10 @@ class Lexicon(Source):
         learner = LexiconLearner(cls, inputs, call)
         return learner if learner.has_value.any() else None
 
+    @classmethod
+    def without_future(cls, inputs: Terms) -> Terms | None:
+        return inputs.without(AHEAD) if any(name.startswith(f"{AHEAD}:") for name in inputs.names) else None
+
     def gaps(self, inputs: Terms, missing: np.ndarray) -> np.ndarray:
         """Also the turns in which the customer's side or the agent's is unknown, if it reads that side."""
         learnt = self._fields[self.frequency > 0]
@@ -136,6 +140,8 @@ class LexiconLearner:
 
 class _Vocabulary:
     """Turns described by the terms that are common enough in the training turns, or known from the start."""
+
+    half_trust = TEXT_HALF_TRUST
 
     def __init__(self, learner: LexiconLearner, turns: np.ndarray) -> None:
         present = learner.terms.present[turns]

@@ -8,7 +8,7 @@ import pandas as pd
 
 from turnjudge.arrays import Array, Number, require
 from turnjudge.evidence.exchanges import Exchanges
-from turnjudge.evidence.learning import Equations, Learner
+from turnjudge.evidence.learning import TEXT_HALF_TRUST, Equations, Learner
 from turnjudge.evidence.source import Piece, Source
 from turnjudge.pretrained.sentences import WIDTH, embed
 
@@ -64,6 +64,8 @@ class MeaningLearner:
 
 class _Dimensions:
     """Turns described by how their embeddings differ from the training turns' mean."""
+
+    half_trust = TEXT_HALF_TRUST
 
     def __init__(self, vectors: np.ndarray, turns: np.ndarray, start: np.ndarray | None) -> None:
         self.vectors, self.start, own = vectors, start, vectors[turns]

@@ -35,6 +35,11 @@ class Source(Protocol):
         """What fits it further, with bases whose `start` is this source. None if it does not suit the inputs."""
         return None
 
+    @classmethod
+    def without_future(cls, inputs: Any) -> Any:
+        """The inputs less what only later turns show, if causal scoring needs weights of its own for that."""
+        return None
+
     def is_in(self, turns: pd.DataFrame) -> bool:
         """Whether a turn table has the columns that it reads."""
 

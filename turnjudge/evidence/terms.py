@@ -39,5 +39,9 @@ class Terms:
             names, sparse.csr_array((present.data, present.indices, present.indptr), (present.shape[0], len(names)))
         )
 
+    def without(self, field: str) -> "Terms":
+        kept = np.flatnonzero([not name.startswith(f"{field}:") for name in self.names])
+        return Terms(self.names[kept], self.present[:, kept])
+
     def __getitem__(self, turns: np.ndarray) -> "Terms":
         return Terms(self.names, self.present[turns])

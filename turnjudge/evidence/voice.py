@@ -2,7 +2,8 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -82,6 +83,7 @@ class KernelVoice(Voice):
     weights: Array  # (landmarks,)
     offset: Number
     kind: Literal["kernel"] = "kernel"
+    start: "KernelVoice | None" = None  # an earlier model, whose score is added
 
     def __post_init__(self) -> None:
         require(self.relevance.shape == self.scaling.centre.shape, "needs a relevance a feature")
@@ -91,7 +93,18 @@ class KernelVoice(Voice):
         )
 
     def continued(self, inputs: Features, call: np.ndarray, caller: np.ndarray) -> Learner | None:
-        return VoiceLearner(inputs.names, inputs.values, self.scaling.features, self)
+        return _Continued(self, inputs) if set(self.scaling.features) <= set(inputs.filled) else None
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(super().columns + (self.start.columns if self.start else [])))
+
+    def scores(self, inputs: Features) -> np.ndarray:
+        return super().scores(inputs) + (np.nan_to_num(self.start.scores(inputs)) if self.start else 0)
+
+    def explain(self, inputs: Features, turns: np.ndarray, call: np.ndarray, causal: bool) -> Iterator[list[Piece]]:
+        own = super().explain(inputs, turns, call, causal)
+        return map(_added, own, self.start.explain(inputs, turns, call, causal)) if self.start else own
 
     def of_values(self, values: np.ndarray) -> np.ndarray:
         return _scores(self.scaling, self.relevance, self.landmarks, self.weights, values) - self.offset
@@ -129,10 +142,8 @@ class VoiceLearner:
     usual_penalty = 0.15
     cotraining_penalty = 1.5
 
-    def __init__(
-        self, names: Sequence[str], values: np.ndarray, features: Sequence[str], start: KernelVoice | None = None
-    ) -> None:
-        self.features, self.values, self.start = np.array(features), values, start
+    def __init__(self, names: Sequence[str], values: np.ndarray, features: Sequence[str]) -> None:
+        self.features, self.values = np.array(features), values
         self.columns = pd.Index(names).get_indexer(features)
         self.sizes: Sequence[int] = list(dict.fromkeys(-(-len(features) // part) for part in (1, 4, 16, 64)))
 
@@ -141,26 +152,24 @@ class VoiceLearner:
 
 
 class _Landmarks:
-    """Turns described by their likeness to a sample of the training turns, in the `size` most relevant features.
+    """Turns described by their likeness to a sample of the training turns, in the `size` most relevant features."""
 
-    A learner that continues a model keeps that model's landmarks and features.
-    """
+    start: np.ndarray | None = None
+    half_trust = 50
 
     def __init__(self, learner: VoiceLearner, turns: np.ndarray, problem: list[Equations], size: int) -> None:
         features, values, columns = learner.features, learner.values, learner.columns
         order = np.random.default_rng(0).permutation(len(turns))
-        given, sample = learner.start, turns[order[:_MOST_SCALING_TURNS]]
-        scaling = given.scaling if given else Scaling.fit(features.tolist(), values[sample].take(columns, 1))
+        scaling = Scaling.fit(features.tolist(), values[turns[order[:_MOST_SCALING_TURNS]]].take(columns, 1))
         standard = np.empty((len(turns), len(features)), np.float32)
         for start in range(0, len(turns), _BLOCK):
             standard[start : start + _BLOCK] = scaling.bounded(values[turns[start : start + _BLOCK]].take(columns, 1))
-        relevance = given.relevance if given else _relevance(standard, problem)
+        relevance = _relevance(standard, problem)
         kept = np.sort(np.argsort(-relevance, kind="stable")[:size])
         self.values, self.columns = values, columns[kept]
         self.scaling = Scaling(tuple(features[kept].tolist()), scaling.centre[kept], scaling.spread[kept])
         self.standard = standard if size == len(features) else standard[:, kept]
-        self.landmarks = given.landmarks if given else self.standard[order[:LANDMARKS]].astype(float).round(2)
-        self.start = given.weights if given else None
+        self.landmarks = self.standard[order[:LANDMARKS]].astype(float).round(2)
         spread = np.sqrt((self.landmarks * relevance[kept]).var(axis=0).sum())
         self.relevance = relevance[kept] / (spread + 1e-9)
         self.points = self.landmarks * self.relevance
@@ -182,6 +191,47 @@ class _Landmarks:
 
     def _offset(self, weights: np.ndarray) -> np.ndarray:
         return self.prior.mean(axis=0) @ weights
+
+
+class _Continued(VoiceLearner):
+    """Fits what an earlier model leaves unexplained, on landmarks from the new turns."""
+
+    def __init__(self, start: KernelVoice, inputs: Features) -> None:
+        super().__init__(inputs.names, inputs.values, steady(inputs.filled))
+        self.earlier, self.earlier_scores = start, start.scores(inputs)
+
+    def basis(self, turns: np.ndarray, problem: list[Equations], size: int) -> "_Landmarks":
+        return _LandmarksAndStart(self, turns, problem, size)
+
+
+class _LandmarksAndStart(_Landmarks):
+    """The last weight is that of the earlier model's score."""
+
+    def __init__(self, learner: _Continued, turns: np.ndarray, problem: list[Equations], size: int) -> None:
+        super().__init__(learner, turns, problem, size)
+        own = learner.earlier_scores[turns]
+        self.earlier, self.mean = learner.earlier, np.nansum(own) / max(np.isfinite(own).sum(), 1)
+        self.earlier_scores = np.nan_to_num(learner.earlier_scores - self.mean)
+        self.start = np.r_[np.zeros(len(self.landmarks)), 1.0]
+
+    def solve(self, problem: list[Equations], penalties: Sequence[float]) -> np.ndarray:
+        return np.vstack([super().solve(problem, penalties), np.zeros(len(penalties))])
+
+    def scores(self, turns: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        own = super().scores(turns, weights[:-1]) if weights[:-1].any() else 0
+        return own + np.outer(self.earlier_scores[turns], weights[-1])
+
+    def model(self, weights: np.ndarray) -> KernelVoice:
+        own, gain, earlier = super().model(weights[:-1]), float(weights[-1]), self.earlier
+        start = replace(earlier, weights=gain * earlier.weights, offset=gain * (earlier.offset + self.mean))
+        return replace(own, start=start) if gain else own
+
+
+def _added(*explanations: list[Piece]) -> list[Piece]:
+    totals: dict[str, float] = {}
+    for weight, text in chain(*explanations):
+        totals[text] = totals.get(text, 0.0) + weight
+    return [(weight, text) for text, weight in totals.items()]
 
 
 def _relevance(standard: np.ndarray, problem: list[Equations]) -> np.ndarray:

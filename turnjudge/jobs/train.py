@@ -129,7 +129,7 @@ def _fit(dataset: Dataset, band: str, encoder: str | None, source: str, jobs: in
         raise TurnjudgeError(
             f"{source}: `band` is '{band}'. It must be telephone or wide; rename a column of your own."
         )
-    model, _ = on_one_thread(fit_model, dataset, np.arange(len(dataset.observed.rows)))
+    model, _ = on_one_thread(partial(fit_model, for_causal=True), dataset, np.arange(len(dataset.observed.rows)))
     by_turns = dataset.supervision.by_labels
     evaluation = cross_validate(dataset, QUALITY_FOLDS, jobs, by_turns=by_turns, with_paper=False)
     answers = dataset.supervision.label, dataset.supervision.call_rating

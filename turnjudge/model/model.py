@@ -1,6 +1,6 @@
 """A trained model, and its judgments of turns and calls."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Annotated, Any, cast
 
@@ -16,6 +16,7 @@ from turnjudge.evidence.observations import Observations
 from turnjudge.evidence.registry import SOURCES
 from turnjudge.evidence.source import Source
 from turnjudge.evidence.voice import Voice
+from turnjudge.model.call_reading import CallReading, call_figures
 from turnjudge.model.fusion import Evidence, Fusion, Link, call_means
 from turnjudge.schema.features import FEATURE_VERSION
 from turnjudge.schema.scale import Scale
@@ -33,6 +34,9 @@ def _read_sources(stored: object) -> dict[str, Source]:
 
 def _write_sources(sources: dict[str, Source]) -> dict[str, object]:
     return {name: TypeAdapter(type(source)).dump_python(source, mode="json") for name, source in sources.items()}
+
+
+Sources = Annotated[dict[str, Any], PlainValidator(_read_sources), PlainSerializer(_write_sources)]  # `Source`s
 
 
 @dataclass(frozen=True)
@@ -85,17 +89,29 @@ class Judgments:
     rating: np.ndarray
     call_p: np.ndarray
     call_rating: np.ndarray
+    call_score: np.ndarray  # orders the calls: higher is worse
+    call_dissatisfied: np.ndarray
+
+
+@dataclass(frozen=True)
+class Causal:
+    """What takes the place of a model's parts where turns are judged by the past alone."""
+
+    sources: Sources  # only those that would look ahead
+    links: dict[str, Link]
+    fusion: Fusion
+    threshold: Number
 
 
 @dataclass(frozen=True)
 class Model:
     """All that `score` needs. `turnjudge.save_model` and `turnjudge.load_model` keep it as JSON."""
 
-    sources: Annotated[dict[str, Any], PlainValidator(_read_sources), PlainSerializer(_write_sources)]  # `Source`s
+    sources: Sources
     links: dict[str, Link]  # from each one's score to its log odds
     fusion: Fusion
     threshold: Number  # a turn is judged dissatisfied above this probability
-    call_threshold: Number  # and a call above this mean probability
+    call_threshold: Number  # and a call above this mean probability, unless there is a `call_reading`
     turn_ratings: RatingLine | None
     call_ratings: RatingLine | None
     scale: Scale | None  # of the call ratings
@@ -108,12 +124,24 @@ class Model:
     quality: Quality | None = None
     feature_version: int = FEATURE_VERSION
     learnt_calls: str = field(default="", repr=False)  # see `learnt_calls.py`
+    call_reading: CallReading | None = None
+    causal: Causal | None = None
 
     def __post_init__(self) -> None:
         weights = self.fusion.weights.sources
         require(
             weights and weights.keys() == self.links.keys() == self.sources.keys(), "needs a link and weight a source"
         )
+        if self.causal:
+            require(self.looking_back.sources.keys() == weights.keys(), "needs the same sources for causal scoring")
+
+    @cached_property
+    def looking_back(self) -> "Model":
+        """The model as it judges by the past alone."""
+        if not (own := self.causal):
+            return self
+        parts = {"links": self.links | own.links, "fusion": own.fusion, "threshold": own.threshold}
+        return replace(self, sources=self.sources | own.sources, causal=None, **cast(Any, parts))
 
     @property
     def features(self) -> list[str]:
@@ -141,6 +169,8 @@ class Model:
         return Observations.of(turns, self.sources, self.vocabulary, causal)
 
     def judge(self, observed: Observations) -> Judgments:
+        if observed.causal and self.causal:
+            return self.looking_back.judge(observed)
         logits = {
             name: self.links[name].logits(own.scores(observed.inputs[name])) for name, own in self.sources.items()
         }
@@ -155,20 +185,21 @@ class Model:
         # The link and the threshold were fitted to all sources together. Where one is missing, the rest must speak
         # for dissatisfaction by themselves.
         shift = min(logit(np.clip(self.threshold, _NEAR_ZERO, 1)) - prior, 0)
-        p = expit(np.where(partial, fused + shift, self.fusion.link.logits(fused)))
-        means, rating = call_means(observed.call, judged), self._turn_ratings(p, slots)
-        call_p = means @ p
-        return Judgments(
-            {name: expit(values) for name, values in logits.items()},
-            gaps,
-            judged,
-            prior + own,
-            p,
-            p > self.threshold,
-            rating,
-            call_p,
-            self.call_ratings.of_calls(call_p) if self.call_ratings else means @ rating,
-        )
+        final = np.where(partial, fused + shift, self.fusion.link.logits(fused))
+        p, means = expit(final), call_means(observed.call, judged)
+        rating, call_p = self._turn_ratings(p, slots), means @ p
+        if self.call_reading and self.call_ratings:
+            read = self.call_reading.ratings(call_figures(means, final))
+            of_calls = (
+                read.clip(self.call_ratings.low, self.call_ratings.high),
+                -read,
+                read < self.call_reading.threshold,
+            )
+        else:
+            call_rating = self.call_ratings.of_calls(call_p) if self.call_ratings else means @ rating
+            of_calls = call_rating, logit(call_p.clip(1e-15, 1 - 1e-15)), call_p > self.call_threshold
+        sources = {name: expit(values) for name, values in logits.items()}
+        return Judgments(sources, gaps, judged, prior + own, p, p > self.threshold, rating, call_p, *of_calls)
 
     def _coverage(self, evidence: Evidence, observed: Observations) -> tuple[np.ndarray, dict[str, np.ndarray]]:
         """Which turns can be judged, and the gaps of each source."""

@@ -55,12 +55,19 @@ class RatingHMM:
             self.transition[0, 1], self.transition[1, 0], 0, 1e-12
         )
         acts = acts.with_agent() if saw_agent else acts.without_agent()
-        unhappy, happy = anchors(logits, self.shares, self.prior)
-        data = with_evidence(acts.encode(self.vocabulary), acts.judged, unhappy + happy)
-        slots = self.hmm.posteriors(data, causal=causal)[acts.judged]
-        weights = slots / (unhappy + happy)
-        odds = [np.einsum("ij,ij->i", weights, side) + 1e-12 for side in (unhappy, happy)]
-        return np.log(odds[0] / odds[1]), slots
+        return decoded(
+            self.hmm, acts.encode(self.vocabulary), acts.judged, anchors(logits, self.shares, self.prior), causal
+        )
+
+
+def decoded(
+    hmm: SpeakerHMM, data: Sequences, judged: np.ndarray, anchored: tuple[np.ndarray, np.ndarray], causal: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """The log odds of dissatisfaction and the slot probabilities at the `judged` positions, given their `anchors`."""
+    evidence = np.add(*anchored)
+    slots = hmm.posteriors(with_evidence(data, judged, evidence), causal=causal)[judged]
+    odds = [np.einsum("ij,ij->i", slots / evidence, side) + 1e-12 for side in anchored]
+    return np.log(odds[0] / odds[1]), slots
 
 
 def anchors(logits: np.ndarray, shares: np.ndarray, prior: float) -> tuple[np.ndarray, np.ndarray]:

@@ -10,16 +10,18 @@ _RIDGE = 0.2
 _STEPS = 30
 
 
-def fit_link(scores: np.ndarray, labels: np.ndarray) -> Link:
-    """Platt scaling, with a slope that is never negative."""
+def fit_link(scores: np.ndarray, labels: np.ndarray, counts: np.ndarray | None = None) -> Link:
+    """Platt scaling, with a slope that is never negative. Labels may be probabilities, and may count more or less."""
+    counts = np.ones(len(labels)) if counts is None else counts
     centre, spread = scores.mean(), scores.std() + 1e-12
-    standard, share = (scores - centre) / spread, (labels.sum() + 0.5) / (len(labels) + 1)
+    standard, share = (scores - centre) / spread, (counts @ labels + 0.5) / (counts.sum() + 1)
     design, weights = np.column_stack([standard, np.ones(len(labels))]), np.array([0.0, logit(share)])
     penalty = np.diag([_RIDGE, 1e-6])
     for _ in range(_STEPS):  # Newton's method; this runs too often for scikit-learn's overhead
         p = expit(design @ weights)
         step = np.linalg.solve(
-            (design.T * (p * (1 - p))) @ design + penalty, design.T @ (labels - p) - penalty @ weights
+            (design.T * (counts * p * (1 - p))) @ design + penalty,
+            design.T @ (counts * (labels - p)) - penalty @ weights,
         )
         weights += step / max(1, np.abs(step).max())
         if np.abs(step).max() < 1e-6:

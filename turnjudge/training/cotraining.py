@@ -11,6 +11,7 @@ from scipy import sparse
 
 from turnjudge.evidence.learning import Basis, Equations
 from turnjudge.evidence.registry import SOURCES
+from turnjudge.training.supervision import Supervision
 
 # How often an act occurs in bad calls can mislead: it may be the agent's remedy. So what ratings say of it counts half.
 _ACTS_FROM_RATINGS = 0.5
@@ -27,14 +28,17 @@ class Fitted:
     cotraining_penalty: float
 
 
-def cotrained(fitted: dict[str, Fitted], turns: np.ndarray, some: np.ndarray, call: np.ndarray) -> dict[str, Fitted]:
-    """The bases were made from `turns`. The held-out scores are those of `some` of them, whose calls are `call`."""
+def cotrained(fitted: dict[str, Fitted], turns: np.ndarray, some: np.ndarray, known: Supervision) -> dict[str, Fitted]:
+    """The bases were made from `turns`. The held-out scores are those of `some` of them, which `known` describes.
+
+    It fades as labels come to say where the trouble lies.
+    """
     content = {name: source for name, source in fitted.items() if not SOURCES[name].marks_events}
     events = [name for name in fitted if name not in content]
-    if not events or not content:
+    if not events or not content or not (reliance := known.reliance_on_ratings):
         return fitted
     rows = sparse.eye_array(len(turns), format="csr")[np.searchsorted(turns, some)]
-    number = np.unique(call, return_inverse=True)[1]
+    number = np.unique(known.call, return_inverse=True)[1]
 
     def taught(source: Fitted, target: np.ndarray, kept: float = 1.0) -> Fitted:
         added = source.basis.solve([Equations(rows, target, of_calls=False)], [source.cotraining_penalty])
@@ -46,5 +50,8 @@ def cotrained(fitted: dict[str, Fitted], turns: np.ndarray, some: np.ndarray, ca
         return total - (np.bincount(number, total) / np.bincount(number))[number]
 
     expected = np.nansum([taught(fitted[name], within_calls(), kept=0.0).held_out for name in events], axis=0)
-    content = {name: taught(source, _COTRAINING_GAIN * expected / len(content)) for name, source in content.items()}
-    return content | {name: taught(fitted[name], within_calls(), _ACTS_FROM_RATINGS) for name in events}
+    content = {
+        name: taught(source, reliance * _COTRAINING_GAIN * expected / len(content)) for name, source in content.items()
+    }
+    kept = 1 - reliance * (1 - _ACTS_FROM_RATINGS)
+    return content | {name: taught(fitted[name], reliance * within_calls(), kept) for name in events}

@@ -6,15 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from turnjudge.evidence.learning import Basis, Equations, Learner
-from turnjudge.training.supervision import Supervision
+from turnjudge.training.supervision import EXPECTED_CORRELATION, Supervision
 
 INNER_FOLDS = 5
 MARGIN = 3.0  # nats by which a setting must beat an earlier one
-# How well the starter's scores are expected to correlate with a user's labels, and how many of those that is worth.
-START_CORRELATION, _START_EQUATIONS = 0.35, 50
-# Ratings also follow a call's topic and outcome, which few calls cannot tell from the mood of its turns. With this many
-# rated calls, half of what the starter leaves unexplained is learnt.
-_HALF_TRUST_CALLS = 200
+_START_EQUATIONS = 50  # the labels that the expected correlation of the starter's scores is worth
 
 
 @dataclass(frozen=True)
@@ -40,11 +36,11 @@ def solution(basis: Basis, turns: np.ndarray, problem: list[Equations], penaltie
     spread = scores.std() + 1e-9
     explained = [block.centred(block.rows @ scores) / spread for block in problem]
     x, target = np.concatenate(explained), np.concatenate([block.target for block in problem])
-    gain = max((x @ target + START_CORRELATION * _START_EQUATIONS) / (x @ x + _START_EQUATIONS), 0)
+    gain = max((x @ target + EXPECTED_CORRELATION * _START_EQUATIONS) / (x @ x + _START_EQUATIONS), 0)
     rest = []
     for block, own in zip(problem, explained, strict=True):
         residual = block.target - gain * own
-        residual[: block.ratings] *= block.ratings**2 / (block.ratings**2 + _HALF_TRUST_CALLS**2)
+        residual[: block.ratings] *= block.ratings**2 / max(block.ratings**2 + basis.half_trust**2, 1)
         rest.append(replace(block, target=residual))
     return gain / spread * basis.start[:, None] + basis.solve(rest, penalties)
 

@@ -13,14 +13,15 @@ from turnjudge.choices import LearnFrom, RecipeName, Topology, WordsName
 from turnjudge.errors import TurnjudgeError, log
 from turnjudge.evidence.observations import Observations
 from turnjudge.evidence.registry import source_names
-from turnjudge.schema.columns import RATING_TOP
+from turnjudge.evidence.source import Source
+from turnjudge.schema.columns import RATING_TOP, recorded
 from turnjudge.schema.scale import Scale, is_usual, scale_of, unknown_scale
 from turnjudge.training.copies import copied_calls
-from turnjudge.training.share import estimated_share
+from turnjudge.training.share import estimated_share, suggested_share
+from turnjudge.training.starts import starts_for
 from turnjudge.training.supervision import Supervision
 
 CORRECTION = "correction"  # the column that holds an analyst's marks, as labels
-_RATINGS_AS_LABELS = 50  # the most labels that the ratings' estimate of the share is worth
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ class Dataset:
     scale: Scale | None
     turn_scale: Scale | None
     recipe: Recipe
+    starts: dict[str, Source]  # what each source begins from, if from anything
 
     def share(self, supervision: Supervision, scores: np.ndarray | None = None) -> float:
         """The share of dissatisfied turns: as given, or else from the labels and the call ratings together.
@@ -74,10 +76,10 @@ class Dataset:
         labels, ratings = supervision.label[supervision.sampled], supervision.rated_calls[1]
         guess, worth = 0.5, 1.0
         if self.scale and len(ratings):
-            guess = (self.scale.shares(ratings).sum() + 0.5) / (len(ratings) + 1)
-            worth = min(len(ratings), _RATINGS_AS_LABELS)
+            of_calls, worth = self.scale.shares(ratings), supervision.worth_of_ratings
+            guess = suggested_share(of_calls)
             if scores is not None and not self.recipe.ratings_are_means:
-                guess = estimated_share(supervision, scores, guess)
+                guess = estimated_share(supervision, scores, of_calls)
         return float((labels.sum() + worth * guess) / (len(labels) + worth))
 
     def describe(self) -> list[str]:
@@ -142,7 +144,8 @@ def _dataset(turns: pd.DataFrame, recipe: Recipe) -> Dataset:
     elif recipe.learn_from == "turns":
         supervision = truth.without("call_rating", "call_label")
     turn_keys = turns.filter(["call", "file", "start", "end"]).iloc[observed.rows].reset_index(drop=True)
-    dataset = Dataset(observed, turn_keys, truth, supervision, groups, grouped_by, scale, turn_scale, recipe)
+    starts = starts_for(observed.features, recorded(turns, "encoder"), pretrained_words=recipe.words == "neural")
+    dataset = Dataset(observed, turn_keys, truth, supervision, groups, grouped_by, scale, turn_scale, recipe, starts)
     _check(dataset)
     return dataset
 

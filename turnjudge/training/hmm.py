@@ -1,52 +1,56 @@
 """Fitting a rating HMM to the held-out posteriors of the turns."""
 
+from dataclasses import replace
+
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from turnjudge.choices import Topology
 from turnjudge.errors import TurnjudgeError
+from turnjudge.hmm.recursions import sum_by_symbol
 from turnjudge.hmm.sequences import ActSequences, parties_of
-from turnjudge.hmm.speaker_hmm import Counts, SpeakerHMM, fit_by_em
+from turnjudge.hmm.speaker_hmm import AGENT, CUSTOMER, SMOOTHING
 from turnjudge.hmm.topologies import COMMON_SLOTS, train_topology
 from turnjudge.limits import MOST_RATING_LEVELS
 from turnjudge.model.rating_hmm import RatingHMM, anchors, with_evidence
 from turnjudge.training.calibration import link_for_share
 
-_STAY = 0.9  # at the start of training, the chance that a level lasts one more position
-_LEVEL_CORRELATION = 0.65  # between a state's level and the labels of its turns, where there are more than two levels
+_LEVEL_CORRELATION = 0.65  # between a state's level and the labels of its turns
+_ACT_SMOOTHING = 10  # occurrences at the usual share of dissatisfied turns that every act is given
 
 
-def fit_anchored(
-    acts: ActSequences,
-    logits: np.ndarray,
-    prior: float,
-    *,
-    levels: int,
-    rounds: int,
-    with_acts: bool,
-    memory: float = 1.0,
-) -> RatingHMM:
-    """EM for a few `rounds` only: left to run on, it would bend the states to suit the acts.
+def anchored(prior: float, memory: float, purity: float = 1.0, opening: float = 0.0) -> RatingHMM:
+    """Two levels, of which the worse holds `prior` of the turns. It emits no acts yet.
 
-    Infinite `logits` pin a turn to its label. With a `memory` of 0, no state depends on the one before.
+    A level lasts from an agent's turn into the customer's reply. After that it is kept with a chance of `memory`, and
+    is otherwise drawn afresh, so moods change at one rate with or without the agent's rows. `purity` is how far the
+    level settles a turn's label, and `opening` the log odds that the first level has over later ones.
     """
-    shares = np.array([1.0, 0.0]) if levels == 2 else _shares(np.arange(levels, dtype=float), np.ones(levels), prior)
-    occupancy = np.array([prior, 1 - prior]) if levels == 2 else np.full(levels, 1 / levels)
-    vocabulary = acts.vocabulary() if with_acts else ()
-    arcs = _STAY * np.eye(levels) + (1 - _STAY) * occupancy
-    start = Counts(np.tile(occupancy, (2, 1)), np.tile(arcs, (2, 2, 1, 1)), np.ones((len(vocabulary), levels)))
-    data = with_evidence(acts.encode(vocabulary), acts.judged, np.add(*anchors(logits, shares, prior)))
-    hmm = SpeakerHMM.from_counts(start, parties_of(vocabulary), smoothing=0)
-    counts, _ = fit_by_em(hmm, data, rounds=rounds - 1, tolerance=-np.inf).model.expect(data)
-    # Who speaks next depends on how calls are recorded, so it is no evidence: each order of speakers has arcs of equal
-    # weight, and one that training never showed keeps those it began with.
-    initial, transition = (
-        part / part.sum(axis=-1, keepdims=True) / 2
-        for part in (counts.initial + start.initial, counts.transition + start.transition)
+    occupancy, first = np.array([prior, 1 - prior]), expit(logit(prior) + opening)
+    transition = np.empty((2, 2, 2, 2))
+    transition[CUSTOMER], transition[AGENT] = memory * np.eye(2) + (1 - memory) * occupancy, np.eye(2)
+    initial, shares = np.tile([first, 1 - first], (2, 1)), prior + purity * (np.array([1.0, 0.0]) - prior)
+    # Who speaks next depends on how calls are recorded, so it is no evidence, and either party has half.
+    return RatingHMM(
+        "anchored", (), initial / 2, transition / 2, np.empty((0, 2)), shares.clip(0, 1), prior, np.empty(0)
     )
-    initial, transition = (memory * part + (1 - memory) * occupancy / 2 for part in (initial, transition))
-    emission = SpeakerHMM.from_counts(counts, hmm.symbol_party).emission
-    return RatingHMM("anchored", vocabulary, initial, transition, emission, shares, prior, np.empty(0))
+
+
+def act_counts(acts: ActSequences, vocabulary: tuple[str, ...], logits: np.ndarray, prior: float) -> np.ndarray:
+    """(symbols, 2): how often each act is expected at each level, by the E-step. Infinite `logits` pin a turn."""
+    flat = replace(anchored(prior, 0.0), vocabulary=vocabulary, emission=np.ones((len(vocabulary), 2)))
+    data = with_evidence(acts.encode(vocabulary), acts.judged, np.add(*anchors(logits, flat.shares, prior)))
+    # All acts of a customer's turn belong to one level, and not just the last, at which its evidence enters.
+    level = flat.hmm.posteriors(data)[np.flatnonzero(acts.last)][np.cumsum(acts.last) - acts.last]
+    return sum_by_symbol(level, data.symbol, len(vocabulary))
+
+
+def emissions(counts: np.ndarray, party: np.ndarray, prior: float, weight: float) -> np.ndarray:
+    """The M-step. Acts repeat the evidence in the posteriors, so their likelihood ratios are raised to a `weight`."""
+    occupancy, total = np.array([prior, 1 - prior]), counts.sum(axis=1, keepdims=True)
+    ratios = (counts / occupancy + _ACT_SMOOTHING) / (total + _ACT_SMOOTHING)
+    weighted = (total + SMOOTHING) * ratios**weight
+    return weighted / sum_by_symbol(weighted, party, 2)[party]
 
 
 def fit_topology(

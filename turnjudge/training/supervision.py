@@ -6,15 +6,22 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from scipy.special import expit
 
 from turnjudge.evidence.learning import Equations
+from turnjudge.model.call_reading import CallReading, call_figures
 from turnjudge.model.fusion import Link, call_means
 from turnjudge.training.calibration import fit_link, link_for_share
 
-ENOUGH_LABELS = 25  # of each class, before labels rather than call ratings set the calibration
+_ENOUGH_LABELS = 25  # of each class, to measure a model by
+_RATINGS_AS_LABELS = 50  # the most labels that the ratings are worth, on what they say only indirectly of turns
 _CALL_WEIGHT = 3.0  # a call's mean is about this much less noisy than one turn
 _CORRECTION_WEIGHT = 0.2  # people mark the odd turns; in full, those would unteach the usual ones
+EXPECTED_CORRELATION = 0.35  # of a source's scores with the labels or ratings, before any are seen
 _EXPECTATION_CALLS = 50  # the rated calls that an expected correlation is worth
+_QUANTILES = (np.arange(40) + 0.5) / 40
+_TURN_RATING_WEIGHT = 0.5  # a turn's label has said the other half
+_CALL_RATING_WEIGHT = 0.2  # ratings have set the prior already, and also follow topic and outcome, which states do not
 _CALL_SPREAD = 0.6  # the spread of calls' means, in units of the spread of turns
 _TURNS_TO_CALLS = 0.8  # a score's correlation with turn labels, as a share of that of its means with call ratings
 
@@ -59,10 +66,23 @@ class Supervision:
 
     @cached_property
     def by_labels(self) -> bool:
-        """Whether calibration rests on turn labels. A few of them never displace call ratings."""
+        """Whether the labels, and not the ratings, are what to check and to report on. Learning does not ask."""
         rarest = np.bincount(self.label[self.sampled].astype(int), minlength=2).min()
         return bool(
-            self.sampled.any() and (rarest >= ENOUGH_LABELS or self.sampled.sum() >= 4 * len(self.rated_calls[1]))
+            self.sampled.any() and (rarest >= _ENOUGH_LABELS or self.sampled.sum() >= 4 * len(self.rated_calls[1]))
+        )
+
+    @property
+    def worth_of_ratings(self) -> int:
+        """In labels."""
+        return min(len(self.rated_calls[1]), _RATINGS_AS_LABELS)
+
+    @property
+    def reliance_on_ratings(self) -> float:
+        """From 0 to 1, their part of what is known about single turns. Labels of one class say next to nothing."""
+        labels = self.label[self.sampled]
+        return self.worth_of_ratings / max(
+            self.worth_of_ratings + 4 * labels.sum() * (1 - labels.sum() / max(len(labels), 1)), 1
         )
 
     def call_share(self, otherwise: float) -> float:
@@ -85,7 +105,7 @@ class Supervision:
             blocks.append(Equations(weight * means, target, of_calls=True, ratings=len(ratings)))
         if not blocks:
             return [blocks]
-        main = blocks.pop(0 if self.by_labels else -1)
+        main = blocks.pop(-1 if self.reliance_on_ratings > 0.5 else 0)
         if self.picked.any():  # corrections have no constant of their own, as they may all be of one class
             weight, signs = np.sqrt(_CORRECTION_WEIGHT), 2 * self.label[self.picked] - 1
             rows = sparse.vstack([main.rows, weight * turns[self.picked]], format="csr")
@@ -100,26 +120,44 @@ class Supervision:
             share = labels.mean()
             likelihood -= np.logaddexp(0, np.where(labels > 0, -logits, logits)).sum()
             likelihood -= len(labels) * (share * np.log(share) + (1 - share) * np.log1p(-share))
-        correlation = self.call_correlation(scores)
-        return float(
-            likelihood - np.sign(correlation) * len(self.rated_calls[1]) / 2 * np.log1p(-0.999 * correlation**2)
-        )
+        means, ratings = self.rated_calls
+        return float(likelihood + _explained(-(means @ scores), ratings))
 
-    def link(self, scores: np.ndarray, share: float, expected: float | None = None) -> Link:
-        """The logistic model of held-out `scores`; without enough labels, `share` of the turns are dissatisfied.
+    def log_probability(self, logits: np.ndarray) -> float:
+        """That of all labels and ratings, but for a constant, given the turns' log odds as the HMM decodes them.
 
-        Few calls measure the scores' correlation with their ratings poorly, so it is drawn towards an `expected` one.
+        A label is its turn's state. A turn's rating and a call's are readings of the states with normal noise.
         """
-        if self.by_labels:
-            return fit_link(scores[self.sampled], self.label[self.sampled])
+        own, rated = logits[self.sampled], ~np.isnan(self.rating)
+        total = -np.logaddexp(0, np.where(self.label[self.sampled] > 0, -own, own)).sum()
+        total += _TURN_RATING_WEIGHT * _explained(-logits[rated], self.rating[rated])
+        means, ratings = self.rated_calls
+        if len(ratings):
+            figures = call_figures(means, logits)
+            total += _CALL_RATING_WEIGHT * _explained(CallReading.fit(figures, ratings).ratings(figures), ratings)
+        return float(total)
+
+    def link(self, scores: np.ndarray, share: float, expected: float = EXPECTED_CORRELATION) -> Link:
+        """The logistic model of held-out `scores` that fits the labels, with what the ratings say as its prior.
+
+        They say that `share` of the turns are dissatisfied, and how steep the link is. Few calls measure the scores'
+        correlation with their ratings poorly, so it is drawn towards an `expected` one.
+        """
         correlation = self.call_correlation(scores)
-        if expected is not None:
-            correlation += (expected - correlation) / (1 + len(self.rated_calls[1]) / _EXPECTATION_CALLS)
-        return link_for_share(scores, share, _TURNS_TO_CALLS * correlation)
+        correlation += (expected - correlation) / (1 + len(self.rated_calls[1]) / _EXPECTATION_CALLS)
+        prior = link_for_share(scores, share, _TURNS_TO_CALLS * correlation)
+        if not self.sampled.any():
+            return prior
+        typical = np.quantile(scores, _QUANTILES)
+        return fit_link(
+            np.r_[scores[self.sampled], typical],
+            np.r_[self.label[self.sampled], expit(prior.logits(typical))],
+            np.r_[np.ones(self.sampled.sum()), np.full(len(typical), self.worth_of_ratings / len(typical))],
+        )
 
     def call_correlation(self, scores: np.ndarray) -> float:
         means, ratings = self.rated_calls
-        return float(-np.mean(_standard(means @ scores) * _standard(ratings))) if len(ratings) > 2 else 0.0
+        return _correlation(-(means @ scores), ratings)
 
     def folds(self, count: int, *, by_call: bool = False) -> np.ndarray:
         """A fold for each turn, with no group in two. Groups are dealt out by outcome, to spread rare classes."""
@@ -127,6 +165,16 @@ class Supervision:
         outcomes = pd.DataFrame({"label": np.where(self.sampled, self.label, np.nan), "rating": self.call_rating})
         order = outcomes.groupby(group).mean().sort_values(["label", "rating"], kind="stable").index
         return (np.argsort(order) % count)[group]
+
+
+def _correlation(predicted: np.ndarray, ratings: np.ndarray) -> float:
+    return float(np.mean(_standard(predicted) * _standard(ratings))) if len(ratings) > 2 else 0.0
+
+
+def _explained(predicted: np.ndarray, ratings: np.ndarray) -> float:
+    """The nats by which a line in `predicted` beats a constant. They count against it if the line falls."""
+    correlation = _correlation(predicted, ratings)
+    return float(-np.sign(correlation) * len(ratings) / 2 * np.log1p(-0.999 * correlation**2))
 
 
 def _standard(values: np.ndarray) -> np.ndarray:

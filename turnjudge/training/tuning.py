@@ -1,138 +1,147 @@
-"""Choosing the fusion's weights and its HMM from held-out evidence, one setting at a time."""
+"""Fitting the sources' weights and the rating HMM together, by one likelihood of all labels and ratings."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
+from scipy.optimize import minimize
 from scipy.special import logit
 
 from turnjudge.choices import Topology
 from turnjudge.evidence.registry import SOURCES
-from turnjudge.hmm.sequences import ActSequences
-from turnjudge.model.fusion import Evidence, Fusion, Link, Weights
-from turnjudge.training.hmm import fit_anchored, fit_topology
+from turnjudge.hmm.sequences import ActSequences, parties_of
+from turnjudge.hmm.speaker_hmm import UNKNOWN, SpeakerHMM
+from turnjudge.model.fusion import Evidence, Fusion, Weights
+from turnjudge.model.rating_hmm import RatingHMM, anchors, decoded
+from turnjudge.training.hmm import act_counts, anchored, emissions, fit_topology
 from turnjudge.training.supervision import Supervision
 
-_MARGIN = 2.0  # nats by which a setting must beat the one before
-_USUAL_MEMORY = 0.9
-_MEMORY_BY_PERSISTENCE = (0.08, 0.15), (0.6, _USUAL_MEMORY)  # without labels to choose it by
-_SWEEPS = 2
-_SOURCE_WEIGHTS = (0.0, 0.25, 0.5, 0.75, 1.0)
-_OPTIONS: dict[str, tuple[Any, ...]] = {
-    "with_acts": (False, True),
-    "memory": (0.0, 0.5, _USUAL_MEMORY, 1.0),
+Setting = dict[str, float]  # a weight for each source, and a value for each of _PARAMETERS
+# Each parameter's least and greatest value, and the spread of its normal prior.
+_PARAMETERS = {
     # At most half of a caller's usual is ever taken away, so someone who is angry throughout still sounds angry.
-    "relative": (0.0, 0.25, 0.5),
-    "strength": (0.5, 1.0, 1.6),
-    "rounds": (1, 4, 10),
-    "levels": (2, 4),
+    "relative": (0.0, 0.5, 0.15),
+    "memory": (0.0, 0.98, 0.25),
+    "purity": (0.2, 1.0, 0.25),
+    "opening": (-4.0, 4.0, 1.0),
+    "emitted": (0.02, 1.0, 0.2),
 }
+_SOURCE_WEIGHT = (0.0, 2.0, 0.3)
+_USUAL = {"relative": 0.5, "purity": 0.85, "opening": -0.5, "emitted": 0.1}
+_ALONE = {"purity": 1.0, "opening": 0.0}  # where each call has one turn
+_MEMORY_BY_PERSISTENCE = (0.0, 0.1), (0.15, 0.6)
 _REPEATED = 0.5  # the weight of a source that repeats another
-
-
-@dataclass(frozen=True)
-class _Setting:
-    sources: dict[str, float]
-    memory: float = 0.0
-    relative: float = 0.0
-    strength: float = 1.0
-    levels: int = 2
-    rounds: int = 10
-    with_acts: bool = False
+_SEARCH = {"maxiter": 12, "eps": 1e-4, "ftol": 1e-4}
 
 
 class FusionTuner:
-    """Works on the calls in `acts`, whose customer turns `evidence` and `supervision` describe."""
+    """Works on the calls in `acts`, whose customer turns the held-out `evidence` and `supervision` describe."""
 
     def __init__(
-        self, evidence: Evidence, acts: ActSequences, supervision: Supervision, share: float, expected: float | None
+        self, evidence: Evidence, acts: ActSequences, supervision: Supervision, share: float, *, causal: bool = False
     ) -> None:
-        self.evidence, self.acts, self.supervision, self.share = evidence, acts, supervision, share
-        self._link = partial(supervision.link, share=share, expected=expected)
+        self.evidence, self.acts, self.supervision, self.share, self.causal = evidence, acts, supervision, share, causal
         self.call = np.unique(supervision.call, return_inverse=True)[1]
-        half = supervision.folds(2)[supervision.firsts] == 0
-        sides = [(half, ~half), (~half, half)] if not half.all() else [(half, half)]
-        self._splits = [(train, acts.take(train), held[self.call], acts.take(held)) for train, held in sides]
-        self._has_context = len(half) < len(self.call)
+        self._has_context = len(supervision.firsts) < len(self.call)
+        # A turn's own evidence is linear in each source's weight and in `relative`, so its parts are found once.
+        self._parts = np.array(
+            [[Weights({name: 1.0}, end).own(evidence, self.call, causal) for name in evidence] for end in (0, 1)]
+        )
+        self._prior = self._prior_setting()
+        self._vocabulary, half = acts.vocabulary(), supervision.folds(2)[supervision.firsts]
+        self._party, self._judged, pinned = parties_of(self._vocabulary), acts.judged, self._pinned(self._prior)
+        # Each half of the calls is decoded with the emissions that the other gives. Its acts are symbols of their own.
+        self._counts = [
+            act_counts(acts.take(other), self._vocabulary, pinned[other[self.call]], share)
+            for other in (half != 0, half != 1)
+        ]
+        data = acts.encode(self._vocabulary)
+        symbol = np.where(data.symbol == UNKNOWN, UNKNOWN, data.symbol + len(self._party) * data.spread(half))
+        self._data = replace(data, symbol=symbol)
 
-    def fit(self, topology: Topology, *, search: bool = True) -> tuple[Fusion, np.ndarray]:
+    def fit(self, topology: Topology) -> tuple[Fusion, np.ndarray]:
         """The fusion, and the turns' held-out calibrated log odds under it."""
-        setting = _Setting(dict.fromkeys(self.evidence, 1.0))
-        if search:
-            setting = self._search() if self.supervision.by_labels else self._assumed()
-        if topology != "anchored":
-            setting = replace(setting, memory=1.0)
-        logits = self._held_out(setting, topology)
-        link = self._link(logits) if search else Link()
-        fusion = self._train(setting, topology, np.ones(len(self.supervision.firsts), bool), self.acts)
-        return replace(fusion, link=link), link.logits(logits)
+        setting = self._likeliest()
+        if topology == "anchored" or not len(self.supervision.rated_calls[1]):
+            emission = emissions(np.add(*self._counts), self._party, self.share, setting["emitted"])
+            hmm = replace(self._levels(setting), vocabulary=self._vocabulary, emission=emission)
+            logits = self._decoded(setting)
+        else:
+            hmm, logits = self._of_the_paper(topology, setting)
+        link = self.supervision.link(logits, self.share)
+        return Fusion(self._weights(setting), hmm, link), link.logits(logits)
 
-    def _assumed(self) -> _Setting:
-        """Call ratings are blind to what happens within a call, so they choose nothing.
-
-        A mood lasts over turns. Where acts are known and the voice is not, trouble belongs to single exchanges.
+    def _prior_setting(self) -> Setting:
+        """A mood lasts over turns, as far as the evidence does. Where there are acts and no voice, trouble is taken to
+        belong to single exchanges.
         """
         sources = [SOURCES[name] for name in self.evidence]
         has_mood = any(source.carries_mood for source in sources)
-        lasts = self._has_context and (has_mood or not any(source.marks_events for source in sources))
         weights = {name: _REPEATED if SOURCES[name].repeats in self.evidence else 1.0 for name in self.evidence}
-        setting = _Setting(weights, rounds=1, relative=0.5 * (has_mood and self._has_context))
-        if not lasts:
-            return setting
-        persistence = _persistence(self._weights(setting).own(self.evidence, self.call), self.call)
-        return replace(setting, memory=float(np.interp(persistence, *_MEMORY_BY_PERSISTENCE)))
+        relative = _USUAL["relative"] * (has_mood and self._has_context)
+        own = self._own(weights | {"relative": relative})
+        lasts = self._has_context and (has_mood or not any(source.marks_events for source in sources))
+        memory = lasts * float(np.interp(_persistence(own, self.call), *_MEMORY_BY_PERSISTENCE))
+        slope = min(self.supervision.link(own, self.share).slope, 1)  # a sum of like sources is too sure of itself
+        setting = _USUAL | {"relative": relative, "memory": memory}
+        return (
+            {name: slope * weight for name, weight in weights.items()} | setting | ({} if self._has_context else _ALONE)
+        )
 
-    def _search(self) -> _Setting:
-        lead = max(self.evidence, key=lambda name: self.supervision.log_likelihood(np.nan_to_num(self.evidence[name])))
-        best = _Setting({name: float(name == lead) for name in self.evidence})
-        if SOURCES[lead].carries_mood and self._has_context:
-            best = replace(best, memory=_USUAL_MEMORY, relative=0.25, with_acts=True)
-        likelihood, tried = self.supervision.log_likelihood(self._held_out(best)), [best]
-        for name in [*self.evidence, *(_OPTIONS if self._has_context else ())] * _SWEEPS:
-            rivals = [rival for rival in _variations(best, name) if rival not in tried]
-            tried += rivals
-            likelihoods = [self.supervision.log_likelihood(self._held_out(rival)) for rival in rivals]
-            if likelihoods and max(likelihoods) > likelihood + _MARGIN:
-                best, likelihood = rivals[int(np.argmax(likelihoods))], max(likelihoods)
-        return best
+    def _likeliest(self) -> Setting:
+        """The posterior's mode, found in units of each prior's spread."""
+        names = list(self._prior if self._has_context else self.evidence)
+        centre = np.array([self._prior[name] for name in names])
+        low, high, spread = np.array([_PARAMETERS.get(name, _SOURCE_WEIGHT) for name in names]).T
 
-    def _weights(self, setting: _Setting) -> Weights:
-        weights = Weights(setting.sources, setting.relative, setting.strength)
-        if self.supervision.by_labels:
-            return weights
-        # The sources repeat one another, so their plain sum would be too sure of itself.
-        slope = self._link(weights.own(self.evidence, self.call)).slope
-        return replace(weights, sources={name: min(slope, 1) * weight for name, weight in setting.sources.items()})
+        def setting(distances: np.ndarray) -> Setting:
+            return self._prior | dict(zip(names, (centre + spread * distances).clip(low, high).tolist(), strict=True))
 
-    def _held_out(self, setting: _Setting, topology: Topology = "anchored") -> np.ndarray:
-        logits = logit(self.share) + self._weights(setting).own(self.evidence, self.call)
-        for train, train_acts, held, held_acts in self._splits if setting.memory or setting.with_acts else ():
-            evidence = {name: ratios[held] for name, ratios in self.evidence.items()}
-            fusion = self._train(setting, topology, train, train_acts)
-            logits[held] = fusion.in_context(fusion.weights.own(evidence, self.call[held]), held_acts)[0]
-        return logits
+        def cost(distances: np.ndarray) -> float:
+            return distances @ distances / 2 - self.supervision.log_probability(self._decoded(setting(distances)))
 
-    def _train(self, setting: _Setting, topology: Topology, calls: np.ndarray, acts: ActSequences) -> Fusion:
-        supervision, weights = self.supervision, self._weights(setting)
-        logits = logit(self.share) + setting.strength * weights.own(self.evidence, self.call)
-        pinned = np.where(supervision.label > 0, np.inf, -np.inf)
-        logits = np.where(supervision.sampled, pinned, logits)[calls[self.call]]
-        ratings = supervision.call_rating[supervision.firsts][calls]
-        if topology == "anchored" or np.isnan(ratings).all():
-            hmm = fit_anchored(
-                acts,
-                logits,
-                self.share,
-                levels=setting.levels,
-                rounds=setting.rounds,
-                with_acts=setting.with_acts,
-                memory=setting.memory,
-            )
-        else:
-            hmm = fit_topology(topology, acts, logits, self.share, ratings)
-        return Fusion(weights, hmm, Link())
+        bounds = np.column_stack([low - centre, high - centre]) / spread[:, None]
+        return setting(minimize(cost, np.zeros(len(names)), method="L-BFGS-B", bounds=bounds, options=_SEARCH).x)
+
+    def _weights(self, setting: Setting) -> Weights:
+        return Weights({name: setting[name] for name in self.evidence}, setting["relative"])
+
+    def _levels(self, setting: Setting) -> RatingHMM:
+        return anchored(self.share, setting["memory"], setting["purity"], setting["opening"])
+
+    def _own(self, setting: Setting) -> np.ndarray:
+        whole, relative = np.array([setting[name] for name in self.evidence]) @ self._parts
+        return logit(self.share) + whole + setting["relative"] * (relative - whole)
+
+    def _pinned(self, setting: Setting) -> np.ndarray:
+        """A label or a correction leaves no doubt about its turn."""
+        label = self.supervision.label
+        return np.where(np.isnan(label), self._own(setting), np.where(label > 0, np.inf, -np.inf))
+
+    def _decoded(self, setting: Setting) -> np.ndarray:
+        levels = self._levels(setting)
+        emission = np.vstack([emissions(own, self._party, self.share, setting["emitted"]) for own in self._counts])
+        hmm = SpeakerHMM(levels.initial, levels.transition, emission, np.tile(self._party, 2))
+        return decoded(
+            hmm, self._data, self._judged, anchors(self._own(setting), levels.shares, self.share), self.causal
+        )[0]
+
+    def _of_the_paper(self, topology: Topology, setting: Setting) -> tuple[RatingHMM, np.ndarray]:
+        """That topology, and the log odds that it gives each half of the calls when it is trained on the other."""
+        ratings, own, pinned = (
+            self.supervision.call_rating[self.supervision.firsts],
+            self._own(setting),
+            self._pinned(setting),
+        )
+        half, logits = self.supervision.folds(2)[self.supervision.firsts] == 0, own.copy()
+
+        def trained(calls: np.ndarray) -> RatingHMM:
+            return fit_topology(topology, self.acts.take(calls), pinned[calls[self.call]], self.share, ratings[calls])
+
+        for held in (half, ~half):
+            if held.any() and not np.isnan(ratings[~held]).all():
+                turns = held[self.call]
+                logits[turns] = trained(~held).decode(self.acts.take(held), own[turns], causal=self.causal)[0]
+        return trained(np.ones(len(half), bool)), logits
 
 
 def _persistence(values: np.ndarray, call: np.ndarray) -> float:
@@ -142,10 +151,3 @@ def _persistence(values: np.ndarray, call: np.ndarray) -> float:
     neighbours = np.diff(call) == 0
     spread = (squares[1:] + squares[:-1])[neighbours].sum()
     return float(1 - np.square(np.diff(values))[neighbours].sum() / spread) if spread else 0.0
-
-
-def _variations(setting: _Setting, name: str) -> Iterator[_Setting]:
-    if name in _OPTIONS:
-        yield from (replace(setting, **{name: value}) for value in _OPTIONS[name])
-    elif any(weight for source, weight in setting.sources.items() if source != name):
-        yield from (replace(setting, sources=setting.sources | {name: weight}) for weight in _SOURCE_WEIGHTS)
