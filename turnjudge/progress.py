@@ -1,5 +1,6 @@
-"""Progress on standard error: a bar on a terminal, and elsewhere a line every minute."""
+"""Progress and the time left, on standard error: a bar on a terminal, and elsewhere a line every minute."""
 
+import math
 import sys
 import time
 from collections.abc import Iterable, Iterator
@@ -21,9 +22,9 @@ def with_progress(items: Iterable[T], total: int, description: str) -> Iterable[
 
 
 def _logged(items: Iterable[T], total: int, description: str) -> Iterator[T]:
-    last = time.monotonic()
+    began = last = time.monotonic()
     for done, item in enumerate(items, 1):
         yield item
-        if time.monotonic() - last > _QUIET_SECONDS:
-            log.info("%s: %d of %d.", description, done, total)
-            last = time.monotonic()
+        if (now := time.monotonic()) - last > _QUIET_SECONDS:
+            minutes, last = math.ceil((now - began) * (total - done) / done / 60), now
+            log.info("%s: %d of %d, about %d:%02d hours to go.", description, done, total, *divmod(minutes, 60))

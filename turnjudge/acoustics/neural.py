@@ -44,9 +44,9 @@ def neural_features(samples: np.ndarray, rate: int, gaps: np.ndarray, encoder: s
     return (np.sum(sums, axis=0, dtype=float) / sum(weights)).round(_DECIMALS)
 
 
-def mel_power(samples: np.ndarray, bands: int) -> np.ndarray:
+def mel_power(samples: np.ndarray, bands: int, hop: int = HOP) -> np.ndarray:
     """(frames, bands) as Whisper takes it, of float32 `samples` at RATE, at least WINDOW of them."""
-    frames = sliding_window_view(np.pad(samples, WINDOW // 2, "reflect"), WINDOW)[::HOP][:-1]
+    frames = sliding_window_view(np.pad(samples, WINDOW // 2, "reflect"), WINDOW)[::hop][:-1]
     return np.abs(fft.rfft(frames * _HANN)) ** 2 @ _filters(RATE, WINDOW, bands).T
 
 

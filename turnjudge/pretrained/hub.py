@@ -5,12 +5,21 @@ from pathlib import Path
 
 from turnjudge.errors import TurnjudgeError, log
 
-CONFIG, WEIGHTS = "config.json", "model.safetensors"
+CONFIG, WEIGHTS, TOKENIZER = "config.json", "model.safetensors", "tokenizer.json"
+
+
+class UnusableModel(TurnjudgeError):
+    """A fault of the installation, which no recording is to blame for."""
 
 
 def require_extra(what: str, *modules: str) -> None:
     if not all(map(find_spec, ("safetensors", "huggingface_hub", *modules))):
-        raise TurnjudgeError(f'{what} need an extra. In turnjudge\'s folder: pip install ".[neural]"')
+        raise UnusableModel(f'{what} need an extra. In turnjudge\'s folder: pip install ".[neural]"')
+
+
+def name_or_folder(given: str) -> str:
+    """What tables and models record. A folder's path is made absolute, so that it never passes for a name."""
+    return str(Path(given).resolve()) if Path(given).is_dir() else str(given)
 
 
 def locate(name: str, file: str, cure: str) -> Path:
@@ -22,8 +31,8 @@ def locate(name: str, file: str, cure: str) -> Path:
     try:
         if isinstance(cached := try_to_load_from_cache(name, file), str):
             return Path(cached)
-        log.info("Fetching %s of the encoder %s, once.", file, name)
+        log.info("Fetching %s of %s, once.", file, name)
         return Path(hf_hub_download(name, file))
     except Exception as error:  # the hub's client passes on the errors of whichever HTTP library it uses
         reason = f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}"
-        raise TurnjudgeError(f"{name}: is no folder, and its {file} could not be fetched ({reason}). {cure}") from None
+        raise UnusableModel(f"{name}: is no folder, and its {file} could not be fetched ({reason}). {cure}") from None

@@ -9,31 +9,39 @@ from pathlib import Path
 import numpy as np
 
 from turnjudge.errors import TurnjudgeError
-from turnjudge.pretrained.hub import WEIGHTS, locate, require_extra
+from turnjudge.pretrained.hub import TOKENIZER, WEIGHTS, locate, require_extra
 from turnjudge.pretrained.transformer import Layers, gelu
 
 TEXT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 FOLDER_VARIABLE = "TURNJUDGE_TEXT_ENCODER"
 WIDTH, _DEPTH, _HEADS = 384, 12, 12
-_TOKENIZER, _TOKEN_TABLE = "tokenizer.json", "embeddings.word_embeddings.weight"
+_TOKEN_TABLE = "embeddings.word_embeddings.weight"
 _TOKENS_KNOWN = 250_037
 _BATCH_TOKENS = 1024
-_CURE = f"Copy its {_TOKENIZER} and {WEIGHTS} into a folder, and name that in {FOLDER_VARIABLE}."
+_CURE = f"Copy its {TOKENIZER} and {WEIGHTS} into a folder, and name that in {FOLDER_VARIABLE}."
 
 
 def embed(texts: Sequence[str]) -> np.ndarray:
     """(texts, WIDTH), each of length 1. The tokenizer cuts a text at 128 tokens."""
+    return _encoder(_name()).embed(texts)
+
+
+def fetch_text_encoder() -> list[Path]:
+    require_extra("Neural words", "tokenizers")
+    return [locate(_name(), file, _CURE) for file in (TOKENIZER, WEIGHTS)]
+
+
+def _name() -> str:
     folder = os.environ.get(FOLDER_VARIABLE)
-    return _encoder(str(Path(folder).resolve()) if folder else TEXT_ENCODER).embed(texts)
+    return str(Path(folder).resolve()) if folder else TEXT_ENCODER
 
 
 class _SentenceEncoder:
     def __init__(self, name: str) -> None:
-        require_extra("Neural words", "tokenizers")
+        tokenizer, weights = fetch_text_encoder()
         from safetensors import safe_open
         from tokenizers import Tokenizer
 
-        tokenizer, weights = (locate(name, file, _CURE) for file in (_TOKENIZER, WEIGHTS))
         try:
             self._tokenizer, tensors = Tokenizer.from_file(tokenizer).compile(), safe_open(weights, "numpy")
             self._token_table = tensors.get_slice(_TOKEN_TABLE)  # four fifths of the file, of which few rows are read

@@ -15,6 +15,11 @@ STRIDE = 2  # spectra to a state
 _DYNAMIC_RANGE = 8.0  # bels
 
 
+def log_mel(mel_power: np.ndarray) -> np.ndarray:
+    bels = np.log10(np.maximum(mel_power, 1e-10))
+    return (np.maximum(bels, bels.max() - _DYNAMIC_RANGE) + 4) / 4
+
+
 class Whisper:
     def __init__(self, encoder: Encoder) -> None:
         self.architecture = encoder.architecture
@@ -22,9 +27,8 @@ class Whisper:
 
     def states(self, mel_power: np.ndarray) -> list[np.ndarray]:
         """(frames / 2, width) before the first layer, and after each one up to the middle."""
-        layers, bels = self._layers, np.log10(np.maximum(mel_power, 1e-10))
-        x = (np.maximum(bels, bels.max() - _DYNAMIC_RANGE) + 4) / 4
-        x = self._convolve("conv2", self._convolve("conv1", x, 1), STRIDE)
+        layers = self._layers
+        x = self._convolve("conv2", self._convolve("conv1", log_mel(mel_power), 1), STRIDE)
         states = [x + layers.weights["embed_positions.weight"][: len(x)]]
         for number in range(self.architecture.depth):
             x, layer = states[-1], f"layers.{number}"

@@ -1,0 +1,1 @@
+"""Giving turns their words with a speech recogniser, and checking the roles against those words."""

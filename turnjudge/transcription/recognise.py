@@ -1,0 +1,91 @@
+"""The words of a call's turns, from their samples."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
+
+import numpy as np
+
+from turnjudge.audio.recording import Progress, unheeded
+from turnjudge.pretrained.recogniser import LONGEST_WINDOW, Heard, Recogniser, Word, open_recogniser
+from turnjudge.transcription.inventions import is_invented, looped
+from turnjudge.transcription.windows import NO_TURN, Window, spectra_of, windows_of
+
+Clips = Iterable[tuple[int, np.ndarray]]  # the number and the samples of each of a party's turns
+
+_BATCH = 12  # windows that are decoded together
+_FOR_LANGUAGE = 3  # windows
+_TAIL = 50  # spectra of silence, by which Whisper knows that the speech is over
+_LAST_SOUND = 14  # spectra before a word's end. Its start is unsure, as it takes in any pause or noise before it.
+_SHORTEST_WINDOW = 800  # spectra; on less it often fails to stop
+
+
+@dataclass
+class Transcript:
+    language: str
+    texts: dict[int, str] = field(default_factory=dict)  # by turn
+    dropped: list[int] = field(default_factory=list)  # the turns from which loops or invented words were taken
+
+
+def recognise(
+    parties: Sequence[Clips], rate: int, name: str, language: str = "", on_progress: Progress = unheeded
+) -> Transcript:
+    """No window holds two parties, so no word can go to the wrong one. An empty `language` is detected."""
+    recogniser, transcript = open_recogniser(name), Transcript(language)
+    windows = chain.from_iterable(
+        windows_of((number, spectra_of(samples, rate, recogniser.bands)) for number, samples in clips)
+        for clips in parties
+    )
+    said: dict[int, list[tuple[Word, float]]] = {}
+    dropped: set[int] = set()
+    while batch := list(islice(windows, _BATCH)):
+        on_progress(0)
+        states = recogniser.encode([_padded(window, _SHORTEST_WINDOW) for window in batch])
+        transcript.language = transcript.language or recogniser.language(
+            states[:: -(-len(batch) // _FOR_LANGUAGE)].copy()
+        )
+        for window, heard in zip(batch, recogniser.decode(states, _lengths(batch), transcript.language), strict=True):
+            if heard.is_cut_off:
+                on_progress(0)
+                heard = _heard_again(window, recogniser, transcript.language)
+            loops = looped(heard)
+            for at, (number, word) in enumerate(_by_turn(window, heard.words)):
+                if at in loops:
+                    dropped.add(number)
+                else:
+                    said.setdefault(number, []).append((word, heard.no_speech))
+    for number, own in said.items():
+        words, no_speech = zip(*own, strict=True)
+        if is_invented(words, max(no_speech)):
+            dropped.add(number)
+        else:
+            transcript.texts[number] = "".join(word.text for word in words).strip()
+    transcript.dropped = sorted(dropped)
+    return transcript
+
+
+def _padded(window: Window, least: int) -> np.ndarray:
+    return np.pad(window.power, ((0, max(_TAIL, least - len(window.power))), (0, 0)))
+
+
+def _lengths(windows: Sequence[Window]) -> list[int]:
+    return [len(window.power) for window in windows]
+
+
+def _heard_again(window: Window, recogniser: Recogniser, language: str) -> Heard:
+    """A loop costs the rest of its window. At the length that Whisper learnt from, it is much rarer."""
+    return recogniser.decode(recogniser.encode([_padded(window, LONGEST_WINDOW)]), _lengths([window]), language)[0]
+
+
+def _by_turn(window: Window, words: list[Word]) -> Iterator[tuple[int, Word]]:
+    """Each word with the turn whose sound lies nearest to it."""
+    sounding = np.flatnonzero(window.turns != NO_TURN)
+    for word in words if len(sounding) else []:
+        yield (
+            int(
+                window.turns[
+                    sounding[np.abs(sounding - max((word.start + word.end) / 2, word.end - _LAST_SOUND)).argmin()]
+                ]
+            ),
+            word,
+        )
