@@ -13,7 +13,7 @@ from turnjudge.schema.parties import plain
 
 WITHHELD = "The reason is withheld from a private folder. `score` prints it."
 _WORDS = ["text", "word"]
-_PUBLIC = (TURN_COLUMNS | {"evidence", "url"}) - {*_WORDS, "speaker", "customer", "encoder"}
+_PUBLIC = (TURN_COLUMNS | {"evidence", "url"}) - {*_WORDS, "speaker", "customer", "encoder", "recogniser"}
 _QUOTING_PIECE = r"(?:[^;\s][^;]*)?“.*?”[^;]*"
 _LEADING_FOLDERS = re.compile(r"^(?:/|[A-Za-z]:\\)(?:(?!: ).)*[/\\]")  # a message begins with its file and a colon
 

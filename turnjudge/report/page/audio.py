@@ -14,7 +14,9 @@ from turnjudge.audio.remote import stamp_of
 from turnjudge.errors import TurnjudgeError, log
 from turnjudge.files import whole_file
 from turnjudge.report.page.files import PageFiles
+from turnjudge.report.page.silences import Silences
 from turnjudge.schema.location import File, Url, as_file
+from turnjudge.turns.finding import Span
 
 _AT_ONCE = 8
 _MOST_FAILURES = 16  # then no more URLs are tried: a store that is down would keep each of them waiting
@@ -34,7 +36,14 @@ class Copies:
         return names if any(names) else None
 
 
-def copy_recordings(recordings: Sequence[str], files: PageFiles, rate: int, limit: float, jobs: int | None) -> Copies:
+def copy_recordings(
+    recordings: Sequence[str],
+    files: PageFiles,
+    rate: int,
+    limit: float,
+    jobs: int | None,
+    silences: Silences | None = None,
+) -> Copies:
     """Copy the recordings in order until the next would pass `limit` bytes. Copies that are there are kept."""
     copies, problems = Copies(limited=bool(recordings) and not limit), list[str]()
 
@@ -43,7 +52,7 @@ def copy_recordings(recordings: Sequence[str], files: PageFiles, rate: int, limi
             source = as_file(recording)
             if isinstance(source, Url) and len(problems) >= _MOST_FAILURES:
                 raise TurnjudgeError(problems[0])
-            return _copy_of(source, files, rate)
+            return _copy_of(source, files, rate, (silences or {}).get(recording, []))
         except TurnjudgeError as error:
             problems.append(str(error))
             return None
@@ -65,19 +74,29 @@ def copy_recordings(recordings: Sequence[str], files: PageFiles, rate: int, limi
     return copies
 
 
-def _copy_of(recording: File, files: PageFiles, rate: int) -> Path:
+def _copy_of(recording: File, files: PageFiles, rate: int, silences: list[Span]) -> Path:
     if not (stamp := stamp_of(recording)):
         raise TurnjudgeError(f"{recording}: cannot be reached. Paths in a table are relative to that table.")
-    path = files.audio_path(ascii((str(recording), stamp, rate)))
+    path = files.audio_path(ascii((str(recording), stamp, rate, *silences)))
     if not path.is_file():
         with whole_file(path) as scratch:
             try:
                 with soundfile.SoundFile(scratch, "w", rate, 1, "PCM_16", compression_level=0) as copy:
-                    for block in _mono_blocks(recording, rate):
+                    for block in _silenced(_mono_blocks(recording, rate), rate * np.reshape(silences, (-1, 2))):
                         copy.write(block.clip(-_PEAK, _PEAK, out=block).astype(np.int16) & _TELEPHONE_BITS)
             except soundfile.LibsndfileError as error:
                 raise OSError(error.error_string) from None
     return path
+
+
+def _silenced(blocks: Iterator[np.ndarray], spans: np.ndarray) -> Iterator[np.ndarray]:
+    """`spans` are in samples."""
+    passed = 0
+    for block in blocks:
+        for start, end in (spans - passed).clip(0, len(block)).astype(int):
+            block[start:end] = 0
+        passed += len(block)
+        yield block
 
 
 def _mono_blocks(recording: File, rate: int) -> Iterator[np.ndarray]:
