@@ -37,12 +37,9 @@ def test_noise_is_not_ranked_backwards():
 
 
 def test_a_score_depends_on_neither_the_prior_nor_the_confidence_of_its_fold():
-    def p(log_odds):
-        return 1 / (1 + np.exp(-np.array(log_odds)))
-
-    assert standard_scores(p([2, 0]), p([-1, 1])) == pytest.approx([2, 0])
-    assert standard_scores(p([-2.8, -3]), p([-3.1, -2.9])) == pytest.approx([2, 0])
-    assert standard_scores(p([1]), p([1, 1])).tolist() == [0]
+    assert standard_scores(np.array([2, 0]), np.array([-1, 1])) == pytest.approx([2, 0])
+    assert standard_scores(np.array([-2.8, -3]), np.array([-3.1, -2.9])) == pytest.approx([2, 0])
+    assert standard_scores(np.array([1]), np.array([1, 1])).tolist() == [0]
 
 
 def test_the_baselines_are_constant_where_each_speaker_has_one_class():

@@ -16,6 +16,7 @@ from turnjudge import TurnjudgeError, loso_eval
 from turnjudge.cli.commands import app
 from turnjudge.evaluation import metrics
 from turnjudge.evaluation.turns.selection import with_features
+from turnjudge.evidence.voice import KernelVoice
 from turnjudge.schema.columns import feature_columns
 
 
@@ -67,7 +68,7 @@ def test_another_table_is_judged_as_train_and_score_would_and_its_labels_teach_n
     uaf = evaluation.models.loc["combined", "uaf"]
     assert uaf == pytest.approx(f1_score(OTHER["label"], scored["judgment"], average="macro")) and uaf > 0.75
     own = OTHER.assign(label=OTHER["label"].map({"satisfied": "sad", "dissatisfied": "glad"})).iloc[:, ::-1]
-    turned = loso_eval(TABLE, test=own, dissatisfied="dissatisfied,sad", satisfied="satisfied,glad")
+    turned = loso_eval(TABLE, test=own, dissatisfied="sad", satisfied="glad")
     columns = ["p_paper", "p_dissatisfied", "judgment"]
     pd.testing.assert_frame_equal(turned.predictions[columns], evaluation.predictions[columns])
     assert turned.models.loc["combined", "uaf"] < 0.25
@@ -130,3 +131,21 @@ def test_for_a_mean_the_paired_interval_is_students():
         lambda sums: sums[..., 1] / sums[..., 0], terms, np.arange(15), cross_validated=False
     )
     assert ours == pytest.approx(list(stats.ttest_rel(one, other).confidence_interval()))
+
+
+@pytest.mark.slow
+def test_no_evaluation_on_emodb_profits_from_the_starter(shared, monkeypatch):
+    def clips(corpus, step):
+        turns = pd.read_csv(shared / "corpora" / corpus / "turns.csv")[::step]
+        return turnjudge.extract(
+            shared / "corpora" / corpus, turns=turns, band="telephone", features="extended", jobs=1
+        )
+
+    emodb, spanish, started = clips("emodb", 11), clips("spanish", 11), []
+    continued = KernelVoice.continued
+    monkeypatch.setattr(KernelVoice, "continued", lambda *arguments: started.append(continued(*arguments)))
+    loso_eval(spanish, test=emodb)
+    loso_eval(emodb.loc[:, :"mfcc12_mean"], versus=emodb, folds=2, jobs=1)
+    assert not any(started)
+    loso_eval(spanish[:20], test=spanish[20:])
+    assert any(started)

@@ -32,6 +32,8 @@ def with_labels(
     if not _has(rows, "label", OWN, OF_FILE, "rating") and (folders := _folders(rows["call"], options)) is not None:
         rows, is_named = rows.assign(**{OF_FILE: folders}), True
     labels = _labels(rows, OWN if _has(rows, OWN) and (is_named or not _has(rows, "label")) else "label")
+    if options.several_tables and _has(rows, "label") and not _present(labels, options):
+        return rows
     of_files = _labels(rows, OF_FILE)
     is_given = _has(rows, OF_FILE) and (not labels.count() or _classes(of_files, options).count())
     if is_given and (one_turn() if one_turn else rows["call"][rows["role"] == "customer"].is_unique):
@@ -114,9 +116,9 @@ def _folders(calls: pd.Series, options: ReadOptions) -> pd.Series | None:
 
 def _count(labels: pd.Series, classes: pd.Series, options: ReadOptions, source: str, rows: pd.DataFrame) -> None:
     """Say what became of each label, and refuse options that name none."""
-    present = set(map(label_key, labels.dropna().unique()))
-    absent = [name for name in (*options.dissatisfied, *options.satisfied) if label_key(name) not in present]
-    if not classes.count() or len(absent) == len(options.dissatisfied + options.satisfied) > 0:
+    present = _present(labels, options)
+    absent = [name for name in (*options.dissatisfied, *options.satisfied) if name not in present]
+    if absent and not present:
         has = f"Its labels are {_tally(labels)}" if labels.count() else "It has no labels"
         text = rows.select_dtypes(exclude=float)
         holders = [name for name in text if _classes(as_text(text[name].drop_duplicates()), options).count()]
@@ -129,8 +131,14 @@ def _count(labels: pd.Series, classes: pd.Series, options: ReadOptions, source: 
         log.info("%s: %s is %s.", source, name, _tally(labels[classes == name]) or "nothing")
     if (others := labels[classes.isna()]).count():
         log.warning("%s: %d with other labels are left out: %s.", source, others.count(), _tally(others))
-    if absent:
+    if absent and not options.several_tables:
         log.warning("%s: has no label %s.", source, examples(absent, _MOST_SHOWN))
+
+
+def _present(labels: pd.Series, options: ReadOptions) -> list[str]:
+    """Those that the options name, and that occur."""
+    keys = set(map(label_key, labels.dropna().unique()))
+    return [name for name in (*options.dissatisfied, *options.satisfied) if label_key(name) in keys]
 
 
 def _tally(labels: pd.Series) -> str:

@@ -23,6 +23,7 @@ class ReadOptions:
     from_path: str = ""
     dissatisfied: tuple[str, ...] = ()
     satisfied: tuple[str, ...] = ()
+    several_tables: bool = False  # so that those labels need not be of this one, if it has classes already
     # For each of `columns`, what each table that was read lacks; None once a table had it. See `check_columns`.
     lacking: dict[str, list[str] | None] = field(default_factory=dict, compare=False)
 

@@ -25,7 +25,9 @@ from turnjudge.jobs.inputs import inputs_of, open_table
 from turnjudge.jobs.options import DEFAULT_TABLE, LosoOptions, takes
 from turnjudge.jobs.rank import feature_names, ranking_over_folds
 from turnjudge.report.page.evaluation import write_evaluation
+from turnjudge.schema.columns import recorded
 from turnjudge.training.dataset import Dataset, Recipe, dataset_of
+from turnjudge.training.starts import starts_for
 
 MOST_SINGLE_GROUPS = 60  # with more groups than this, leaving each out in turn takes long and adds nothing
 USUAL_FOLDS = 10
@@ -79,7 +81,8 @@ def _tables(
     table: Table, second: Table | None, options: LosoOptions, source: str, other: str
 ) -> tuple[pd.DataFrame, pd.DataFrame | None]:
     """The turns to learn from and those of the `second` table, checked against each other."""
-    reading, command = ReadOptions.of(**options), ["loso-eval", source]
+    reading = replace(ReadOptions.of(**options), several_tables=options["test"] is not None)
+    command = ["loso-eval", source, *(["--test", other] if reading.several_tables else [])]
     tables = [open_table(table, options, shared=reading)]
     if second is not None:
         # Ratings are the first table's. So are the labels for --versus, whose table may have none.
@@ -91,7 +94,7 @@ def _tables(
     patterns = list(filter(None, listed(options["use"])))
     turns, *rest = with_features(tables, patterns, [source, other][: len(tables)])
     if options["test"] is not None:
-        check_test(turns, test := learnable(rest[0], reading, other, [*command, "--test", other]), source, other)
+        check_test(turns, test := learnable(rest[0], reading, other, command), source, other)
         return without_tested(turns, test, source, other), test
     if options["versus"] is not None:
         return (turns := with_customers(turns)), aligned(turns, with_customers(rest[0]), source, other)
@@ -115,6 +118,8 @@ def _on_other_table(dataset: Dataset, test: pd.DataFrame, source: str, options: 
     recipe = replace(dataset.recipe, learn_from="both", topology="anchored", words="basic")  # only its truth counts
     tested = dataset_of(test, recipe, source)
     units = Units.chosen(tested.truth, by_turns=bool(tested.truth.sampled.any()))
+    if "voice" not in tested.starts:  # the starter has heard these turns
+        dataset = replace(dataset, starts={name: own for name, own in dataset.starts.items() if name != "voice"})
     predicted = predict_other(dataset, test, causal=options["causal"])
     return evaluation_of(tested, predicted, units, causal=options["causal"], test=source)
 
@@ -133,7 +138,9 @@ def _on_folds(
     evaluation = evaluation_of(dataset, predicted, units, causal=causal)
     if versus is None:
         return evaluation
-    rival = replace(dataset, observed=Observations.of(versus, dataset.observed.inputs))
+    observed = Observations.of(versus, dataset.observed.inputs)
+    starts = starts_for(observed.features, recorded(versus, "encoder"), pretrained_words=options["words"] == "neural")
+    rival = replace(dataset, observed=observed, starts=starts)
     for line in describe_features(rival, feature_names(rival), other_numbers(versus)):
         log.info("%s: %s", other, line)
     try:

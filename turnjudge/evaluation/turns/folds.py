@@ -114,7 +114,8 @@ def _predict(
     dataset: Dataset, train: np.ndarray, held: Observations | pd.DataFrame, with_paper: bool, causal: bool
 ) -> OutOfFold:
     supervision = dataset.supervision.take(train)
-    model, thresholds = fit_model(dataset, train)
+    model, thresholds = fit_model(dataset, train, for_causal=causal)
+    model = model.looking_back
     paper = None
     if with_paper:
         paper = fit_paper(dataset.observed, train[supervision.sampled], supervision.label[supervision.sampled])
@@ -122,13 +123,17 @@ def _predict(
     if paper and "voice" not in observed.inputs:  # the model itself reads no features
         observed.inputs.update(Observations.of(held, ["voice"], causal=causal).inputs)
     judged, reference = model.judge(observed), dataset.observed.take(_some_calls(train, supervision.call))
-    usual = _probabilities(model, paper, reference, model.judge(reference))
+    of_reference = model.judge(reference)
+    usual = _probabilities(model, paper, reference, of_reference)
     limits = thresholds | {"paper": (0.5, 0.5), "combined": (model.threshold, model.call_threshold)}
     turns: dict[str, np.ndarray] = {}
     calls: dict[str, np.ndarray] = {}
     for name, own in _probabilities(model, paper, observed, judged).items():
         for columns, p, usual_p, limit in zip((turns, calls), own, usual[name], limits[name], strict=True):
-            columns.update({f"p_{name}": p, f"flag_{name}": p > limit, f"score_{name}": standard_scores(p, usual_p)})
+            score = standard_scores(_log_odds(p), _log_odds(usual_p))
+            columns.update({f"p_{name}": p, f"flag_{name}": p > limit, f"score_{name}": score})
+    calls["flag_combined"] = judged.call_dissatisfied
+    calls["score_combined"] = standard_scores(judged.call_score, of_reference.call_score)
     rated = supervision.rated_calls[1]
     return OutOfFold(
         pd.DataFrame(turns | {"predicted_rating": judged.rating}).astype(float),
@@ -153,10 +158,13 @@ def _probabilities(
     }
 
 
-def standard_scores(p: np.ndarray, usual: np.ndarray) -> np.ndarray:
-    """The log odds of `p` as standard scores among those of `usual`, which the same model gave its training part."""
-    own, others = (logit(values.clip(_NEAR_ZERO, 1 - _NEAR_ZERO)) for values in (p, usual))
-    return (own - others.mean()) / others.std() if others.std() > _NO_SPREAD else np.zeros(len(p))
+def standard_scores(own: np.ndarray, usual: np.ndarray) -> np.ndarray:
+    """Among the `usual` scores, which the same model gave its training part."""
+    return (own - usual.mean()) / usual.std() if usual.std() > _NO_SPREAD else np.zeros(len(own))
+
+
+def _log_odds(p: np.ndarray) -> np.ndarray:
+    return logit(p.clip(_NEAR_ZERO, 1 - _NEAR_ZERO))
 
 
 def _some_calls(turns: np.ndarray, call: np.ndarray) -> np.ndarray:

@@ -69,6 +69,9 @@ def describe_features(dataset: Dataset, features: list[str], left_out: list[str]
         own = sum(not is_acoustic(name) for name in features)
         kinds = f" ({own:,} of them your own)" if 0 < own < len(features) else ""
         said.append(f"Using {len(features):,} features{kinds}: {examples(features, _MOST_SHOWN)}.")
+        columns = [name for name in dataset.observed.features.names if is_feature(name)]
+        if empty := [name for name in columns if name not in features]:
+            said.append(f"Of the table's {len(columns):,}, these are empty: {examples(empty)}.")
         papers = {*paper_columns(dataset.observed.features)}.intersection(features)
         if dataset.supervision.sampled.any() and len(papers) < len(features):
             said.append(f"`paper` chooses among {len(papers):,} of them.")
