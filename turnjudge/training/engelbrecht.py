@@ -4,22 +4,20 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.feature_selection import RFE
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
-from sklearn.utils import Tags
-from sklearn.utils.multiclass import check_classification_targets, type_of_target
-from sklearn.utils.validation import check_is_fitted, validate_data
+
+from turnjudge.training.estimator import BinaryClassifier
 
 ONE_AT_A_TIME = 64  # with more features left than this, half of them go at each step
 MOST_RANKING_TURNS = 5000  # the SVM sees a sample of larger tables
 
 
-class EngelbrechtClassifier(ClassifierMixin, BaseEstimator):
+class EngelbrechtClassifier(BinaryClassifier):
     """Standardise, eliminate features recursively by squared linear-SVM weight, and fit a ridge logistic model.
 
     An empty (NaN) value counts as the feature's training mean.
@@ -45,11 +43,7 @@ class EngelbrechtClassifier(ClassifierMixin, BaseEstimator):
         self.logistic_c = logistic_c
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        values, labels = validate_data(self, X, y, ensure_all_finite="allow-nan", dtype=np.float64)
-        check_classification_targets(labels)
-        if (kind := type_of_target(labels)) != "binary":
-            raise ValueError(f"Only binary classification is supported. The type of the target is {kind}.")
-        self.classes_ = np.unique(labels)
+        values, labels = self._training_data(X, y)
         self.scaler_ = make_pipeline(SimpleImputer(keep_empty_features=True), StandardScaler()).fit(values)
         standard = self.scaler_.transform(values)
         self.ranking_ = self._rank(standard, labels)
@@ -75,25 +69,5 @@ class EngelbrechtClassifier(ClassifierMixin, BaseEstimator):
         ranking[order[left:]] = ranking.max() + 1 + np.arange(len(order) - left)
         return ranking
 
-    def _kept(self, X: ArrayLike) -> np.ndarray:
-        check_is_fitted(self)
-        values = validate_data(self, X, ensure_all_finite="allow-nan", dtype=np.float64, reset=False)
-        return self.scaler_.transform(values)[:, self.support_]
-
-    def decision_function(self, X: ArrayLike) -> np.ndarray:
-        kept = self._kept(X)
-        return self.logistic_.decision_function(kept)
-
-    def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        kept = self._kept(X)
-        return self.logistic_.predict_proba(kept)
-
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        kept = self._kept(X)
-        return self.logistic_.predict(kept)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        tags.classifier_tags.multi_class = False
-        return tags
+    def _log_odds(self, values: np.ndarray) -> np.ndarray:
+        return self.logistic_.decision_function(self.scaler_.transform(values)[:, self.support_])
