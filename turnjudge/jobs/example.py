@@ -15,9 +15,9 @@ _RESULTS = ("model.json", "scores")  # what the demo goes on to write
 
 @typed
 def write_example(folder: str | os.PathLike[str] = "turnjudge-demo") -> Path:
-    """Put `calls/`, `ratings.csv` and `bot-log.csv` into `folder`, and return it. No file is ever replaced."""
+    """Put the calls, corpora and tables that the manual uses into `folder`, and return it. No file is ever replaced."""
     folder, mark = Path(folder), Path(folder, _MARK)
-    if not (mark.is_file() and mark.read_bytes() == (_EXAMPLE / _MARK).read_bytes()):
+    if not (mark.is_file() and _title(mark) == _title(_EXAMPLE / _MARK)):
         names = sorted([*(path.name for path in _EXAMPLE.iterdir()), *_RESULTS])
         if taken := [name for name in names if (folder / name).exists()]:
             raise TurnjudgeError(f"{folder}: already holds {examples(taken)}. Give the demo a new folder.")
@@ -26,3 +26,8 @@ def write_example(folder: str | os.PathLike[str] = "turnjudge-demo") -> Path:
             with whole_file(target) as scratch:
                 shutil.copyfile(source, scratch)
     return folder
+
+
+def _title(mark: Path) -> bytes:
+    """Its first line, which is the same in every release."""
+    return mark.read_bytes().partition(b"\n")[0]
