@@ -12,7 +12,7 @@ RecipeName = Literal["combined", "paper"]
 Topology = Literal["anchored", "ergodic0", "ergodic1", "ergodic2", "concat1", "concat2"]
 WordsName = Literal["basic", "neural"]
 
-DEFAULT_ENCODER = "openai/whisper-base"
+DEFAULT_ENCODER = DEFAULT_RECOGNISER = "openai/whisper-base"
 DEFAULT_ENGINE: EngineName = "fast"
 RATING_MODELS = ("random", *get_args(Topology)[1:], "supervised", "constant", "anchored")  # of `hmm-eval`
 OutcomeName = Literal[

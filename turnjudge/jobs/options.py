@@ -99,6 +99,14 @@ class Audio(Reading, Classes, Workers, Engine, total=False):
     from_path: Annotated[
         str | None, Option("Take columns from each file's path: '{label}/{speaker}_*'.", metavar="PATTERN")
     ]
+    transcribe: Annotated[
+        bool | None,
+        Option("Give turns their words. Default: if the model was trained so.", flag="--transcribe/--no-transcribe"),
+    ]
+    language: Annotated[str | None, Option("To transcribe: en, de and so on. Default: auto, per call.", metavar="CODE")]
+    recogniser: Annotated[str | None, Option("To transcribe: a Whisper model's name or folder.", metavar="NAME")]
+    trust_customer: Annotated[bool, Option("Do not refuse a call whose customer talks like an agent.", False)]
+    keep_numbers: Annotated[bool, Option("Do not mask long numbers and e-mail addresses.", False)]
     scheduler: Annotated[str | None, Option("Measure on this Dask cluster: tcp://host:8786.", metavar="ADDRESS")]
 
 

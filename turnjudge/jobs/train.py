@@ -27,6 +27,7 @@ from turnjudge.model.model import Model
 from turnjudge.model.storage import load_model, save_model
 from turnjudge.schema.columns import band_of, recorded
 from turnjudge.schema.features import PAPER_NAMES, is_acoustic, smallest_set
+from turnjudge.schema.masking import masked_table
 from turnjudge.training.corrections import with_corrections
 from turnjudge.training.dataset import CORRECTION, Dataset, Recipe, dataset_of
 from turnjudge.training.fit import fit_model
@@ -54,6 +55,8 @@ def train(
         refuse_overwrite([Path(output)], inputs_of(source, options))
     table = _table(source, options, None if output is None else Path(output), on_problem)
     table = learnable(table, ReadOptions.of(**options), name_of(source), ["train", name_of(source)])
+    table = masked_table(table) if options["keep_numbers"] else table  # a model never holds them
+    recogniser = recorded(table, "recogniser") or ""
     if not table["call"].is_monotonic_increasing:  # so that the order of the rows does not choose the folds
         table = table.sort_values("call", kind="stable", ignore_index=True)
     if (corrections := options["corrections"]) is not None:
@@ -65,6 +68,8 @@ def train(
         band, encoder = band_of(table), recorded(table, "encoder")
         del table  # the largest thing in memory, and fitting needs none of it
         model = _fit(dataset, band, encoder, name_of(source), options["jobs"])
+    if recogniser:
+        model = replace(model, recogniser=recogniser, language=options["language"] or "")
     if output is not None:
         save_model(model, output)
     return model

@@ -126,6 +126,8 @@ class Model:
     learnt_calls: str = field(default="", repr=False)  # see `learnt_calls.py`
     call_reading: CallReading | None = None
     causal: Causal | None = None
+    recogniser: str = ""  # that gave its training calls their words, so that `score` transcribes too
+    language: str = ""  # if one was given for that
 
     def __post_init__(self) -> None:
         weights = self.fusion.weights.sources
