@@ -1,10 +1,11 @@
 """A call and its turns, as plain values that travel cheaply between processes."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from turnjudge.schema.cue import Cue
 from turnjudge.schema.location import File
+from turnjudge.schema.wording import Wording
 
 SIDES = ("left", "right")
 ORDER = ("first", "second")
@@ -38,6 +39,7 @@ class Turn:
     hold_start: float = math.nan
     hold_end: float = math.nan
     transfers_so_far: float = math.nan
+    heard_language: str = ""  # if the turn was given to the recogniser
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +58,7 @@ class Call:
     encoding: str = ""  # of its transcripts, if the user gave one
     located: tuple[Turn, ...] = ()  # its turns, if an earlier run has found them
     refusal: str = ""  # why it cannot be measured, if its rows in a turn table show that
+    wording: Wording = field(default_factory=Wording)
 
     @property
     def files(self) -> list[File]:

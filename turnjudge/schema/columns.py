@@ -10,7 +10,8 @@ LABELS = {
     **dict.fromkeys(("dissatisfied", "unsatisfied", "not_satisfied", "dsat"), "dissatisfied"),
 }
 PATH_COLUMNS = ("file", "customer_file", "agent_file")
-TEXT_COLUMNS = ("call", "speaker", "act", "text", "word", "customer", "band", "encoder", "status", "judgment")
+_METHODS = ("band", "encoder", "recogniser")
+TEXT_COLUMNS = ("call", "speaker", "act", "text", "word", "customer", *_METHODS, "status", "judgment")
 # A call's division, on its own clock. The first two stand on each of its rows, and a hold on the last turn before it.
 _PHASE_TIMES = ("recording_end", "queue_end", "hold_start", "hold_end")
 PHASE_COLUMNS = (*_PHASE_TIMES, "transfers_so_far")
@@ -35,7 +36,7 @@ def feature_columns(turns: pd.DataFrame) -> list[str]:
 
 
 def recorded(turns: pd.DataFrame, column: str) -> str | None:
-    """What a table records of its `band` or `encoder`."""
+    """What a table records of its `band`, `encoder` or `recogniser`."""
     return next(iter(turns[column].dropna()), None) if column in turns else None
 
 
