@@ -72,13 +72,18 @@ def _waits(turns: pd.DataFrame, times: pd.DataFrame) -> pd.Series:
     return (times["start"] - before["end"] - np.fmax(held, 0) - np.fmax(queued, 0)).reindex(turns.index)
 
 
-def timing_events(turns: pd.DataFrame) -> pd.Series:
-    """One symbol a turn, which stands in for a dialogue act. Missing where the times do not show it."""
+def timing_flags(turns: pd.DataFrame) -> pd.DataFrame:
+    """Per turn, which of the `EVENTS` hold. The last does wherever the wait is known."""
     times, phone = timeline(turns), phone_events(turns)
     wait, length = waits(turns), times["end"] - times["start"]
     interrupts = (wait <= -INTERRUPTION) & (length >= SHORT_TURN)  # a short "yes" interrupts nobody
     tests = [wait >= LONG_WAIT, interrupts, length < SHORT_TURN, length > LONG_TURN, wait.notna()]
-    symbols = np.select([phone["transfer"], phone["hold"], *tests], EVENTS, "")
+    return pd.DataFrame(dict(zip(EVENTS, [phone["transfer"], phone["hold"], *tests], strict=True)))
+
+
+def timing_events(turns: pd.DataFrame) -> pd.Series:
+    """One symbol a turn, which stands in for a dialogue act. Missing where the times do not show it."""
+    symbols = np.select(list(timing_flags(turns).to_numpy(bool).T), EVENTS, "")
     return pd.Series(symbols, index=turns.index, dtype="str").replace("", None)
 
 
