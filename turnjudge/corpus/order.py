@@ -1,6 +1,7 @@
 """Putting a turn table's rows into calls, and each call's rows into the order in which they were said."""
 
 import os
+from difflib import SequenceMatcher
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,8 @@ from turnjudge.errors import examples, log
 from turnjudge.formats.ids import without_extension
 from turnjudge.schema.columns import TURN_COLUMNS, is_feature
 from turnjudge.turns.timing import timeline
+
+_LEAST_KEPT, _REVISED_LETTERS = 0.7, 2  # of an interim result's letters; and how much longer they may become
 
 
 def in_calls(turns: pd.DataFrame, folder: Path | None = None) -> pd.DataFrame:
@@ -39,11 +42,31 @@ def without_repeats(turns: pd.DataFrame, source: str) -> pd.DataFrame:
     if alike.any() and len(rows := turns.index[alike][turns.loc[alike, ours].duplicated()]):
         log.warning("%s: %d rows repeat an earlier one, and are left out: %s.", source, len(rows), examples(rows))
         turns = turns.drop(index=rows)
-    keys = turns.filter(["call", "file", "start", "role", "speaker", "channel"])
-    if len(rows := turns.index[keys.duplicated() & turns["start"].notna()]) and "end" in turns:
-        message = "%s: %d rows start with another turn of their party, as interim results do, yet count as turns: %s."
-        log.warning(message, source, len(rows), examples(rows))
-    return turns
+    return _without_interim(turns, source) if "end" in turns else turns
+
+
+def _without_interim(turns: pd.DataFrame, source: str) -> pd.DataFrame:
+    """A streaming recogniser reports a turn again and again as it grows. Of such rows the longest is the turn."""
+    keys = list(turns.columns.intersection(["call", "file", "start", "role", "speaker", "channel"]))
+    alike = turns.filter([*keys, "end", "text"])[turns.duplicated(keys, keep=False) & turns["start"].notna()]
+    text = alike["text"].fillna("").str.casefold() if "text" in alike else pd.Series("", alike.index)
+    rows = alike.assign(text=text, length=text.map(len)).sort_values(["end", "length"], kind="stable")
+    rows["final"] = rows.groupby(keys, dropna=False)["text"].transform("last")
+    earlier = rows[rows.duplicated(keys, keep="last")].sort_index()
+    is_interim = np.array(list(map(_grows_into, earlier["text"], earlier["final"])), bool)
+    if len(interim := earlier.index[is_interim]):
+        message = "%s: %d rows are interim results of a later one, and are left out: %s."
+        log.warning(message, source, len(interim), examples(interim))
+    if len(others := earlier.index[~is_interim]):
+        message = "%s: %d rows start with another turn of their party, say something else, and count as turns: %s."
+        log.warning(message, source, len(others), examples(others))
+    return turns.drop(index=interim) if len(interim) else turns
+
+
+def _grows_into(interim: str, final: str) -> bool:
+    """A recogniser revises some of its words as it goes on, but not most."""
+    blocks = SequenceMatcher(None, interim, final[: len(interim) + _REVISED_LETTERS]).get_matching_blocks()
+    return bool(interim) and sum(block.size for block in blocks) >= _LEAST_KEPT * len(interim)
 
 
 def in_time_order(turns: pd.DataFrame) -> pd.DataFrame:
