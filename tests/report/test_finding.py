@@ -49,6 +49,7 @@ def test_search_needs_all_words_but_not_their_order_case_accents_or_punctuation(
         "no account": [0],
         "account v2": [1],
         "c++ $20 (": [1],
+        "account " * 2000: [0, 1],
         "退款": [2],
         "call 002": [2],
         "0302": [],  # not the day 2026-03-02
@@ -89,6 +90,7 @@ def test_back_goes_through_the_lists_pages_and_calls_leads_to_the_open_calls_pag
     page.get_by_role("button", name="Next").click()
     expect(page.locator("footer.pager")).to_contain_text("51 to 60")
     page.go_back()
+    expect(page.get_by_role("link", name=ids[0])).to_be_focused()
     page.get_by_role("link", name=ids[49]).click()
     expect(page.locator("h1")).to_have_text(ids[49])
     page.keyboard.press("n")

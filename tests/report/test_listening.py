@@ -88,6 +88,19 @@ def test_a_server_without_ranges_still_plays_each_turn_from_its_start(visit, ser
         assert page.evaluate("player.currentTime") > long_start(turn) - 0.2
 
 
+def test_keys_count_while_a_slow_server_is_still_sending_the_audio(visit, served):
+    page = visit(served, f"{LONG}&turn=7")
+    page.evaluate(
+        """() => {
+          const [real, delay] = [fetch, new Promise((done) => (window.arrive = done))];
+          fetch = (...asked) => delay.then(() => real(...asked));
+        }"""
+    )
+    page.keyboard.type("pjj")
+    expect(page.get_by_role("button", name="Pause")).to_be_visible()
+    assert starts_at(page, lambda: page.evaluate("arrive()")) == near(long_start(9))
+
+
 def test_the_queue_a_hold_and_a_transfer_are_drawn_where_they_were(visit, long_report):
     page = visit(long_report, LONG)
     expect(page.locator(".phase")).to_have_text(

@@ -189,7 +189,7 @@ def test_a_table_without_times_audio_or_ratings(visit, model, tmp_path):
     page = visit(tmp_path)
     expect(page.locator("#holds")).to_have_text("This folder holds words, no audio")
     expect(page.locator(".halves")).to_contain_text("Calls by chance of satisfaction")
-    expect(page.locator(".calls tbody tr").last).to_contain_text("No evidence")
+    expect(page.locator(".calls tbody tr").last).to_contain_text("No customer")
     page.locator(".calls td.name a").first.click()
     for place in range(5):
         expect(page.locator(".of-call .pager")).to_contain_text(f"{place + 1} of 5")

@@ -20,7 +20,9 @@ async function callView(left) {
   const fault = h("p.note", { role: "status" });
   const stage = h(
     "section.card.stage",
-    isBlank(call) ? h("h2", "Nobody spoke in this call") : [stageHeading(call, turns), timeline.element],
+    isBlank(call, turns[0])
+      ? h("h2", "No speech was found in this call")
+      : [stageHeading(call, turns), timeline.element],
     h("footer", call.audio && playControls(), h("p.note", call.audio ? aboutOrder(call) : whyNoAudio(call))),
   );
 

@@ -11,7 +11,11 @@ async function callsView() {
     (results.querySelector(`[name="${CSS.escape(button)}"]:enabled`) ?? results.querySelector("tbody a"))?.focus();
   }
   await ready;
-  return [overview(), h("section.card.flush", { "aria-label": "Calls" }, bar, results)];
+  const isAnotherPage = document.querySelector("table.calls"); // Back then stays with the list
+  return {
+    content: [overview(), h("section.card.flush", { "aria-label": "Calls" }, bar, results)],
+    onShown: () => isAnotherPage && results.querySelector("tbody a")?.focus(),
+  };
 }
 
 /** `extra` columns give way on a narrow screen. `down` ones sort from the top first. */

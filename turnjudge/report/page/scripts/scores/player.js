@@ -6,7 +6,7 @@ const recordingOf = (call, turn) => call.audio?.[turn.recording];
 /** Returns a function from a recording's name to the promise of an address that plays, until `left` fires. */
 function audioSources(left) {
   const pathOf = (name) => `${folder.name}/${name}`;
-  if (location.protocol === "file:") return async (name) => pathOf(name);
+  if (!location.protocol.startsWith("http")) return async (name) => pathOf(name);
   // Browsers cannot seek in a file whose server sends no ranges, but they can in a copy that they hold.
   const copies = new Map();
   async function copy(name) {
@@ -24,7 +24,7 @@ function createPlayer(call, turns, left, { onMove, onChange }) {
   const isOneRecording = call.timed && call.audio?.length === 1;
   const sourceOf = audioSources(left);
   let queue = [];
-  let frame, heard, goesOn, loaded;
+  let frame, heard, goesOn, loaded, isLoading;
 
   const pieceOf = (turn, start = turn.start) => ({
     turn,
@@ -34,14 +34,15 @@ function createPlayer(call, turns, left, { onMove, onChange }) {
 
   async function start(pieces) {
     queue = pieces;
-    if (!queue.length) return audio.pause();
-    const name = recordingOf(call, queue[0].turn);
-    if (name !== loaded || audio.error) {
-      audio.pause();
+    const name = queue.length && recordingOf(call, queue[0].turn);
+    isLoading = Boolean(name && (name !== loaded || audio.error));
+    if (!name || isLoading) (audio.pause(), onChange());
+    if (!name) return;
+    if (isLoading) {
       const source = await sourceOf(name).catch(() => null);
       if (queue !== pieces) return;
       if (!source) return fail();
-      [audio.src, loaded] = [source, name];
+      [audio.src, loaded, isLoading] = [source, name, false];
     }
     audio.currentTime = queue[0].from;
     resume();
@@ -60,7 +61,8 @@ function createPlayer(call, turns, left, { onMove, onChange }) {
     const now = audio.currentTime + (turn.offset ?? 0);
     if (audio.currentTime >= to) return start(queue.slice(1));
     const begun = runsOn ? turns.slice(turn.number).filter(({ start }) => start <= now + MARGIN) : [];
-    onMove((heard = begun.at(-1) ?? turn), now);
+    heard = d3.greatest([turn, ...begun], ({ start }) => start ?? 0);
+    onMove(heard, now);
   }
 
   function animate() {
@@ -97,9 +99,13 @@ function createPlayer(call, turns, left, { onMove, onChange }) {
     onended: () => start(queue.slice(1)),
     onerror: fail,
   });
-  left.addEventListener("abort", () => start([]));
+  left.addEventListener("abort", () => {
+    start([]);
+    audio.removeAttribute("src");
+    audio.load(); // lets go of the recording
+  });
 
-  const isPlaying = () => !audio.paused && queue.length > 0;
+  const isPlaying = () => isLoading || (!audio.paused && queue.length > 0);
   return {
     isPlaying,
     playTurn,
@@ -107,7 +113,7 @@ function createPlayer(call, turns, left, { onMove, onChange }) {
     leadInto,
     /** If something is playing, take the sound to this turn. */
     skipTo: (turn) => isPlaying() && (goesOn ? playFrom(turn) : playTurn(turn)),
-    pause: () => audio.pause(),
+    pause: () => (isLoading ? start([]) : audio.pause()),
     /** Go on where the sound was paused, if that was within this turn. */
     resumeIn: (turn) => queue.length > 0 && turn === heard && Boolean(resume()),
     stop: () => start([]),

@@ -1,5 +1,6 @@
 // Finding what was typed. Every word must occur in the call, in any order, whatever its case, accents and punctuation.
 
+const LONGEST_QUERY = 300; // characters; browsers refuse very long patterns
 const ACCENTS = /[\u0300-\u036f]*/;
 /** Accents become characters of their own, which a pattern can skip. Patterns are tested on such text only. */
 const decomposed = (text) => (text ?? "").normalize("NFD");
@@ -16,9 +17,10 @@ function patternOf(typed) {
 
 /** The `terms` that must all occur, and the whole `phrase`. Words in double quotes are one term. */
 function searchQuery() {
-  const patterns = (chosen("q").match(/["“„][^"“”]*["“”]|\S+/g) ?? []).map(patternOf).filter(Boolean);
+  const typed = chosen("q").slice(0, LONGEST_QUERY);
+  const patterns = (typed.match(/["“„][^"“”]*["“”]|\S+/g) ?? []).map(patternOf).filter(Boolean);
   const compiled = (pattern) => new RegExp(pattern, "iu");
-  return { terms: patterns.map(compiled), phrase: compiled(patternOf(chosen("q"))) };
+  return { terms: patterns.map(compiled), phrase: compiled(patternOf(typed)) };
 }
 
 let textsLoaded, whyNoWords;
@@ -55,7 +57,8 @@ function searchNotes() {
   const title = `${counted(new Set(found.map(({ call }) => call)).size, "matching call")} could not be scored`;
   return [
     whyNoWords && h("p.warning", h("b", "What was said could not be searched. "), whyNoWords),
-    found.length > 0 && h("div.problems.warning", h("h2", title), problemList(found)),
+    found.length > 0 &&
+      h("details.problems.warning", { open: found.length <= 5 }, h("summary", title), problemList(found)),
   ].filter(Boolean);
 }
 

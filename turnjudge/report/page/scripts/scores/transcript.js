@@ -22,7 +22,7 @@ function createTranscript(call, turns, left, { onPick, onFocus }) {
       {
         class: `${toneOf(turn)} ${turn.customer ? "customer" : "agent"}`,
         onclick: pick,
-        onfocusin: () => onFocus(turn),
+        onfocusin: (event) => event.relatedTarget && onFocus(turn), // not when the window merely gets its focus back
       },
       h(
         "button.when",
@@ -111,5 +111,6 @@ function createTranscript(call, turns, left, { onPick, onFocus }) {
 const evidenceOf = (turn) => turn.evidence && h("p.evidence", h("b", "Why: "), turn.evidence);
 const phaseRow = (kind, text) => h("li.phase", h("i", { class: kind }), text);
 /** A call in which nobody spoke has one row without times, which stands for its recording. */
-const isBlank = (call) => call.status === NO_CUSTOMER && call.count === 1 && !call.timed;
-const partyOf = (call, turn) => (isBlank(call) ? "The whole recording" : turn.customer ? "Customer" : "Agent");
+const isBlank = (call, turn) =>
+  call.status === NO_CUSTOMER && turn.recording != null && turn.start == null && !turn.text && !turn.act;
+const partyOf = (call, turn) => (isBlank(call, turn) ? "The whole recording" : turn.customer ? "Customer" : "Agent");
