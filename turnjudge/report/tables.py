@@ -33,7 +33,7 @@ def score_calls(
         figures = {
             "predicted_call_rating": judged.call_rating,
             "p_dissatisfied": judged.call_p,
-            "dissatisfied": 1.0 * (judged.call_p > model.call_threshold),
+            "dissatisfied": 1.0 * judged.call_dissatisfied,
         }
         of_calls = pd.DataFrame(figures, turns["call"].iloc[observed.rows].unique())
     kept = [column for column in turns.columns if not is_acoustic(column) or column == "duration"]
