@@ -13,9 +13,8 @@ from turnjudge.formats.tables.numbers import rounded
 from turnjudge.schema.statuses import FAILED, GONE, NO_CUSTOMER, NO_EVIDENCE
 
 if TYPE_CHECKING:
-    from turnjudge import Evaluation, Scores
+    from turnjudge import Scores
 
-MOST_GROUPS_SHOWN = 60
 WORST_CALLS_SHOWN = 5
 _UNKNOWN = "-"
 
@@ -40,49 +39,6 @@ def figure(value: Any, decimals: int = 3) -> str:
     if isinstance(value, float):
         return rounded(value, decimals)
     return "".join(letter if letter.isprintable() else " " for letter in str(value))  # no terminal escapes from ids
-
-
-def print_evaluation(evaluation: "Evaluation") -> None:
-    unit, group = evaluation.unit, evaluation.grouped_by
-    groups = evaluation.predictions["group"].nunique()
-    causal = ", each turn judged by the past alone" if evaluation.causal else ""
-    models = evaluation.models.dropna(axis="columns", how="all")
-    names = {"uaf": "UAF", "uar": "UAR", "auc": "AUC", "uaf_interval": "95% interval", "rho_interval": "95% interval"}
-    print_table(
-        f"{evaluation.count:,} {unit}, held out by {group}: {groups:,} {group}s in {evaluation.folds} folds{causal}",
-        ["model", *(names.get(column, column) for column in models.columns)],
-        models.itertuples(),
-    )
-    if evaluation.confusion.to_numpy().any():
-        header = ["truth", *(f"judged {name}" for name in evaluation.confusion.columns)]
-        print_table("Confusion matrix of combined", header, evaluation.confusion.itertuples())
-        per_group, title = evaluation.per_group, f"Combined by {group}"
-        if len(per_group) > MOST_GROUPS_SHOWN:
-            per_group = per_group.sort_values(["accuracy", "count"], ascending=[True, False]).head(10)
-            title += ": the 10 least accurate (--json has all)"
-        print_table(title, [group, unit, "dissatisfied", "UAF", "accuracy"], per_group.itertuples())
-    if calls := evaluation.call_ratings:
-        print_table(
-            f"Predicted ratings of {calls['calls']:,} held-out calls",
-            ["model", "mean error", "rho", "95% interval"],
-            [
-                ("constant", calls["constant_mae"], None, None),
-                ("combined", calls["mae"], calls["rho"], calls["rho_interval"]),
-            ],
-        )
-    print(evaluation.quality().summary)
-
-
-def print_ranking(ranking: pd.DataFrame) -> None:
-    print_table(
-        "Features by squared SVM weight. Recursive elimination keeps those with a star.",
-        ["rank", "feature", "higher means", "squared weight", "kept"],
-        (
-            (row.rank, row.feature, row.direction, figure(row.squared_weight, 4), "*" if row.kept else "")
-            for row in ranking.itertuples()
-        ),
-        text_columns=3,
-    )
 
 
 def print_scores(scores: "Scores") -> None:
