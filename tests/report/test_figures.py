@@ -1,4 +1,4 @@
-"""The figures that are worked out for the page: precursors, kinds of columns, small curves and private evidence."""
+"""The figures that are worked out for the page: precursors, small curves and private evidence."""
 
 import numpy as np
 import pandas as pd
@@ -7,7 +7,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from turnjudge.report.page.columns import page_columns
 from turnjudge.report.page.precursors import Precursors
 from turnjudge.report.page.turns import CURVE_POINTS, call_lines, page_turns
 from turnjudge.report.privacy import without_words
@@ -56,25 +55,6 @@ def test_acts_that_do_nothing_are_not_blamed():
     events = events_of(rows)
     assert len(events) == 50
     assert not any(event["worse"] for event in events.values())
-
-
-@pytest.mark.parametrize(
-    ("values", "kind", "shown"),
-    [
-        ([3.0, 10.5, None], "number", ["3", "10.5"]),
-        (["1.1", "1.10"], "text", ["1.1", "1.10"]),
-        (["007", "12"], "text", ["007", "12"]),
-        (["1.2.3", "1.2.4"], "text", ["1.2.3", "1.2.4"]),
-        (["2026-03-01 09:30", "2026-03-01T23:59:00+02:00", None], "date", ["2026-03-01"]),
-        (["03/04/2026", "25/04/2026"], "date", ["2026-04-03", "2026-04-25"]),
-        (["03/04/2026", "04/25/2026"], "date", ["2026-03-04", "2026-04-25"]),
-        (["03/04/2026", "05/04/2026"], "text", ["03/04/2026", "05/04/2026"]),
-    ],
-)
-def test_kinds_of_columns(values, kind, shown):
-    (column,) = page_columns(pd.DataFrame({"own": values}))
-    assert (column["kind"], column["values"]) == (kind, shown)
-    assert [code < 0 for code in column["codes"]] == [value is None for value in values]
 
 
 @settings(max_examples=15)

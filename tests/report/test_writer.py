@@ -151,7 +151,6 @@ def test_the_copies_are_never_taken_for_recordings(model, few, out, tmp_path):
 
 def test_the_size_of_parts_does_not_change_what_is_shown(model, table, tmp_path):
     turns, calls = score_calls(table, model, Unknown(model), causal=False)
-    turns = turns.assign(late=np.where(turns.index == len(turns) - 1, "b", "a"))  # varies in the last call alone
     for size in (600, 170):
         with ReportWriter(tmp_path / str(size), model, audio_mb=0) as report:
             for first in range(0, 600, size):
@@ -159,7 +158,6 @@ def test_the_size_of_parts_does_not_change_what_is_shown(model, table, tmp_path)
             report.finish(calls, pd.DataFrame(columns=["call", "file", "problem"]))
     whole, pieces = page_data(tmp_path / "600"), page_data(tmp_path / "170")
     assert len(pieces["folder"]["parts"]) == 4
-    assert "late" not in [column["name"] for column in pieces["columns"]]
     for data in (whole, pieces):
         del data["folder"], data["calls"]["part"], data["calls"]["first"]
     assert whole == pieces

@@ -11,16 +11,18 @@ from typing import Any, Self
 import pandas as pd
 
 from turnjudge.audio.suffixes import REPORT_FOLDER
+from turnjudge.evaluation.comparisons.outcomes import figures_of
 from turnjudge.files import refuse_foreign, whole_file
 from turnjudge.limits import REPORT_AUDIO_MB
 from turnjudge.model.model import Model
 from turnjudge.report.page.audio import Copies, copy_recordings
-from turnjudge.report.page.columns import CallColumns, page_columns
+from turnjudge.report.page.columns import page_columns, page_comparing
 from turnjudge.report.page.files import PageFiles
 from turnjudge.report.page.precursors import Precursors
 from turnjudge.report.page.render import SIGNATURE, write_page
+from turnjudge.report.page.silences import Silences, add_silences
 from turnjudge.report.page.turns import call_lines, page_turns, turns_script
-from turnjudge.report.privacy import private_columns, without_folders, without_words
+from turnjudge.report.privacy import without_folders, without_words
 from turnjudge.report.reliability import Reliability
 from turnjudge.report.tables import turning_points
 from turnjudge.schema.call_columns import RESULTS
@@ -60,12 +62,13 @@ class ReportWriter:
         jobs: int | None = None,
     ) -> None:
         self._path, self._model, self._private = folder / "report.html", model, keep is not None
-        self._audio_limit, self._jobs, self._keep = 0 if self._private else audio_mb * 1e6, jobs, keep or ()
+        self._audio_limit, self._jobs = 0 if self._private else audio_mb * 1e6, jobs
         refuse_foreign(self._path, rf"(?s).{{0,1024}}{re.escape(SIGNATURE)}")
-        self._files, self._columns, self._precursors = PageFiles(folder), CallColumns(), Precursors()
+        self._files, self._precursors = PageFiles(folder), Precursors()
         self._lines: list[pd.DataFrame] = []
         self._parts: list[str] = []
         self._has_words = False
+        self._silences: Silences = {}
         self._copies, self._page, self._finished = Copies(), ExitStack(), False
 
     def __enter__(self) -> Self:
@@ -86,22 +89,24 @@ class ReportWriter:
         self._lines.append(call_lines(turns, turning_points(scored)["turn"]).assign(part=len(self._parts)))
         self._parts.append(self._files.keep_script(turns_script(turns)))
         self._has_words |= bool(turns["text"].notna().any())
-        self._columns.add(scored)
+        add_silences(self._silences, scored)
         self._precursors.add(turns)
 
     def finish(self, calls: pd.DataFrame, problems: pd.DataFrame, reliability: Reliability | None = None) -> None:
         """Copy the audio and make the page, from the tables of all calls (worst first) and of their problems."""
         lines = pd.concat(self._lines)
         is_scored = calls["call"].isin(lines.index)
-        failed, calls = set(calls["call"][~is_scored]), calls[is_scored].filter([*RESULTS]).join(lines, on="call")
+        failed, calls = set(calls["call"][~is_scored]), calls[is_scored]
+        compared = figures_of(calls)
+        own = {"columns": page_columns(calls), "comparing": page_comparing(calls, compared)}
+        calls = calls.filter([*RESULTS]).join(lines, on="call")
         gone = calls["status"] == GONE
         calls = calls.assign(
             recordings=[[] if out else files for out, files in zip(gone, calls["recordings"], strict=True)]
         )
         recordings = list(dict.fromkeys(file for files in calls["recordings"] for file in files))
         rate = 16_000 if self._model.band == "wide" else 8_000
-        self._copies = copy_recordings(recordings, self._files, rate, self._audio_limit, self._jobs)
-        own = self._columns.table().reindex(calls["call"])
+        self._copies = copy_recordings(recordings, self._files, rate, self._audio_limit, self._jobs, self._silences)
         figures = (
             calls[list(_FIGURES)]
             .round({"length": 3})  # the others are those of calls.csv, so that both show the same digits
@@ -109,14 +114,16 @@ class ReportWriter:
             .assign(
                 bad=(calls["judgment"] == "dissatisfied").astype(int),
                 status=calls["status"].mask(calls["status"] == OK),
-                caller=pd.factorize(own.get("speaker", own.index))[0],
+                caller=compared["caller"],
+                heldOut=compared["held_out"].where(compared["survey"].notna()),
+                surveyBad=compared["survey_bad"].astype("Int64"),
                 audio=[self._copies.names_of(files) for files in calls["recordings"]],
             )
             .dropna(axis="columns", how="all")
         )
         lists = ((name, values.astype(object).where(values.notna(), None).tolist()) for name, values in figures.items())
         data = {
-            "columns": page_columns(own.drop(columns=private_columns(own, self._keep)) if self._private else own),
+            **own,
             "problems": [
                 {
                     "call": call,

@@ -3,40 +3,14 @@
 const MOST_GROUPS = 40;
 const OTHERS = "\n"; // stands for "all other calls" among the names of groups
 
-/** `better` is the sign of a change for the better. */
-const OUTCOMES = [
-  { ...measure, key: "rating", better: 1, format: measure.exact },
-  {
-    key: "bad",
-    name: "Share of dissatisfied calls",
-    of: (call) => (call.p == null ? null : call.bad),
-    isShare: true,
-    better: -1,
-    format: percent,
-    change: points,
-    unit: " points",
-    ticks: "~%",
-  },
-  { key: "survey", name: "Survey rating", of: surveyOf, better: 1, format: fixed(2), change: signed(2), ticks: "~f" },
-  {
-    key: "interruptions",
-    name: "Number of interruptions",
-    of: (call) => call.interruptions,
-    better: -1,
-    format: fixed(2),
-    change: signed(2),
-    ticks: "~f",
-  },
-  {
-    key: "silence",
-    name: "Silence in seconds",
-    of: (call) => call.silence,
-    better: -1,
-    format: fixed(1),
-    change: signed(1),
-    ticks: "~f",
-  },
-];
+const OPINION = "model's opinion alone";
+const TONES = { better: "good", worse: "bad" };
+
+/** How an outcome's means, its changes and its axis are written. */
+const formatsOf = ({ is_share, decimals }) =>
+  is_share
+    ? { format: percent, change: points, unit: " points", ticks: "~%" }
+    : { format: fixed(decimals), change: signed(decimals), unit: "", ticks: "~f" };
 
 async function compareView() {
   const top = heading("Compare groups of calls", "Did the new version help? Which queue is in trouble?");
@@ -67,24 +41,20 @@ async function compareView() {
 }
 
 function comparison(selected, question, redo) {
-  const outcomes = OUTCOMES.filter(({ of }) => calls.some((call) => of(call) != null));
-  const outcome = outcomes.find(({ key }) => key === chosen("of")) ?? outcomes[0];
+  // Without a survey, `predicted` is the same as `rating`.
+  const offered = outcomes.filter(({ key }) => key !== "predicted" || outcomes[0].answer);
+  const outcome = offered.find(({ key }) => key === chosen("of")) ?? offered[0];
   const column = columns.find(({ name }) => name === chosen("by")) ?? usualColumn();
   const ways = waysToGroup(column);
   const [way] = ways.find(([name]) => name === chosen("way")) ?? ways[0];
   const splitAt = chosen("at") || middleValue(column);
 
-  const all = groupsOf(
-    selected.filter((call) => outcome.of(call) != null),
-    column,
-    way,
-    splitAt,
-  );
+  const all = groupsOf(observed(selected, outcome), column, way, splitAt);
   const largest = new Set(d3.sort(all, (group) => -group.calls.length).slice(0, MOST_GROUPS));
   const groups = all.filter((group) => largest.has(group));
-  const against = chosen("against") || (groups.length === 2 ? groups[0].name : OTHERS);
-  const base = groups.find(({ name }) => name === against);
-  const rows = comparedRows(groups, all, base, outcome);
+  const isPair = groups.length === 2 && (column.isSequence || way === "split");
+  const base = groups.find(({ name }) => name === (chosen("against") || (isPair ? groups[0].name : OTHERS)));
+  const rows = sideBySide(groups, all, base, outcome).map((row) => ({ ...row, tone: TONES[row.verdict] }));
 
   const afresh = { way: null, at: null, against: null };
   const split = { type: column.kind, step: "any", value: splitAt, "aria-label": "Split at" };
@@ -94,7 +64,7 @@ function comparison(selected, question, redo) {
     question,
     choice(
       "Compare",
-      outcomes.map(({ key, name }) => [key, name]),
+      offered.map(({ key, title }) => [key, title]),
       outcome.key,
       (of) => redo({ of }),
     ),
@@ -114,7 +84,11 @@ function comparison(selected, question, redo) {
     choice("against", references, base?.name ?? OTHERS, (against) => redo({ against })),
   );
   if (!rows.length) return emptyNote("Nothing to compare", "None of these calls has both values.");
-  return [h("p.answer", answer(rows, base, outcome)), comparisonTable(rows, column, way, outcome), caveats(rows, all)];
+  return [
+    h("p.answer", answer(rows, base, outcome)),
+    comparisonTable(rows, column, way, outcome),
+    caveats(rows, all, column, outcome),
+  ];
 }
 
 const usualColumn = () =>
@@ -124,86 +98,91 @@ const usualColumn = () =>
   surveyColumn ??
   columns[0];
 
-function comparedRows(groups, all, base, outcome) {
-  const observed = (some) => some.map((call) => [outcome.of(call), call.caller < 0 ? call : call.caller]);
-  const observations = new Map(all.map((group) => [group, observed(group.calls)]));
-  // Among many groups one would stand out by luck, so the 5% of risk is shared between the comparisons.
-  const level = 1 - 0.05 / (groups.length <= 2 ? 1 : groups.length - Boolean(base));
-  return groups.map((group) => {
-    const these = observations.get(group);
-    const those = (base ? [base] : all).filter((other) => other !== group).flatMap((other) => observations.get(other));
-    const difference = differenceWithInterval(these, those, outcome.isShare, level);
-    const sign = difference.low > 0 ? 1 : difference.high < 0 ? -1 : 0;
-    const tone = ["bad", null, "good"][sign * outcome.better + 1];
-    return { ...group, ...meanWithInterval(these, outcome.isShare), difference, tone, isBase: group === base };
-  });
-}
-
 function answer(rows, base, outcome) {
-  const [compared, reference] = [rows.filter((row) => !row.isBase), base ? `“${base.name}”` : "the other calls"];
   if (rows.length === 1) return "These calls all fall in one group, so there is nothing to set it against.";
-  if (compared.every((row) => row.difference.low == null)) return "There are too few calls to tell the groups apart.";
-  if (compared.length === 1) {
-    const [
-      {
-        name,
-        tone,
-        difference: { value, low, high },
-      },
-    ] = compared;
-    const verdict = tone ? `does ${tone === "good" ? "better" : "worse"} than` : "does not clearly differ from";
+  const against = base ?? (rows.length === 2 ? rows[0] : null);
+  const compared = rows.filter(({ name, difference }) => name !== against?.name && difference.low != null);
+  if (!compared.length) return "There are too few calls to tell the groups apart.";
+  const reference = against ? `“${against.name}”` : "the other calls";
+  const isOpinion = (row) => row.verdictBasis === "model";
+  const closed = (some) => (some.every(isOpinion) ? `, in the ${OPINION}.` : ".");
+  if (rows.length === 2) {
+    const [{ name, tone, verdict, difference }] = compared;
+    const { change, unit } = formatsOf(outcome);
     return [
-      h("b", `“${name}” ${verdict} ${reference}.`),
-      ` The difference in ${outcome.name.toLowerCase()} is `,
-      `${outcome.change(value)}${outcome.unit ?? ""} (95% interval ${outcome.change(low)} to ${outcome.change(high)}).`,
+      h(
+        "b",
+        `“${name}” ${tone ? `does ${verdict} than` : "does not clearly differ from"} ${reference}`,
+        closed(compared),
+      ),
+      ` The difference in ${outcome.title.toLowerCase()} is ${change(difference.value)}${unit} `,
+      `(95% interval ${change(difference.low)} to ${change(difference.high)}).`,
     ];
   }
-  const sentence = (tone, word) => {
-    const names = compared.filter((row) => row.tone === tone).map(({ name }) => `“${name}”`);
-    const subject = names.length > 3 ? counted(names.length, "group") : listed(names);
-    return names.length > 0 && `${subject} ${names.length > 1 ? "do" : "does"} ${word} than ${reference}. `;
-  };
-  return h(
-    "b",
-    [sentence("bad", "worse"), sentence("good", "better")].filter(Boolean).join("") ||
-      `No group clearly differs from ${reference}.`,
-  );
+  const sentences = d3.cross(["worse", "better"], [false, true]).flatMap(([verdict, opinion]) => {
+    const some = compared.filter((row) => row.verdict === verdict && isOpinion(row) === opinion);
+    const subject = some.length > 3 ? counted(some.length, "group") : listed(some.map(({ name }) => `“${name}”`));
+    return some.length
+      ? `${subject} ${some.length > 1 ? "do" : "does"} ${verdict} than ${reference}${closed(some)}`
+      : [];
+  });
+  return h("b", sentences.join(" ") || `No group clearly differs from ${reference}${closed(compared)}`);
 }
 
 function comparisonTable(rows, column, way, outcome) {
+  const { format, change, unit, ticks } = formatsOf(outcome);
+  const isBacked = outcome.opinion && outcome.answer;
   const toCalls = (name) => viewAddress("calls", { page: null, [filterName("is", column)]: name });
-  const verdict = ({ isBase, tone, difference }) =>
-    tone
-      ? h("span.badge", { class: tone }, tone === "good" ? "Better" : "Worse")
-      : h("span.none", isBase ? "Reference" : difference.low == null ? "Too few to tell" : "No clear difference");
+  const opinion = (basis) => isBacked && basis === "model" && h("small", OPINION);
+  const verdict = ({ tone, verdict, verdictBasis }) => [
+    h(tone ? "span.badge" : "span.none", { class: tone }, capitalised(verdict)),
+    opinion(verdictBasis),
+  ];
   const weight = (row) => row.calls.length;
   const mark =
-    rows.find((row) => row.isBase)?.value ?? d3.sum(rows, (row) => row.value * weight(row)) / d3.sum(rows, weight);
+    rows.find((row) => row.verdict === "baseline")?.value ??
+    d3.sum(rows, (row) => row.value * weight(row)) / d3.sum(rows, weight);
   return intervalTable(
     rows,
     [
       { title: titleOf(column), cell: ({ name }) => (way === "value" ? h("a", { href: toCalls(name) }, name) : name) },
-      { title: "Calls", kind: "number", cell: (row) => whole(weight(row)) },
-      { title: outcome.name, kind: "number", cell: (row) => withInterval(row, outcome.format) },
+      {
+        title: "Calls",
+        kind: "number",
+        cell: (row) => [whole(weight(row)), isBacked && h("small", `${whole(row.rated)} rated`)],
+      },
+      isBacked && {
+        title: "Model alone",
+        kind: "number",
+        cell: (row) => [format(row.model) ?? UNKNOWN, row.gap != null && h("small", `gap ${signed(2)(row.gap)}`)],
+      },
+      { title: outcome.title, kind: "number", cell: (row) => [withInterval(row, format), opinion(row.basis)] },
       { title: "The mean and its interval", kind: "plot" },
       {
-        title: outcome.unit ? "Difference in points" : "Difference",
+        title: unit ? "Difference in points" : "Difference",
         kind: "number",
-        cell: (row) => withInterval(row.difference, outcome.change),
+        cell: (row) => withInterval(row.difference, change),
       },
       { title: "Verdict", kind: "verdict", cell: verdict },
-    ],
-    { mark, format: outcome.ticks },
+    ].filter(Boolean),
+    { mark, format: ticks },
   );
 }
 
-function caveats(rows, all) {
-  return h(
-    "footer.note",
-    `Lines are 95% intervals, and need at least ${LEAST_CALLERS} callers. `,
-    rows.length > 2 && "Those of the differences are widened for the number of groups. ",
-    all.length > rows.length && `These are the ${rows.length} largest of ${whole(all.length)} groups. `,
-    "They allow for chance in which calls came in, not for the model's errors, ",
-    "and groups may differ in other ways than this column.",
-  );
+function caveats(rows, all, column, { opinion, answer }) {
+  const sentences = [
+    column.doubt,
+    `Lines are 95% intervals, and need at least ${fewestCallers} callers.`,
+    rows.length > 2 && "Those of the differences are widened for the number of groups.",
+    all.length > rows.length && `These are the ${rows.length} largest of ${whole(all.length)} groups.`,
+    opinion && !answer && "They allow for chance in which calls came in, not for the model's errors.",
+    opinion &&
+      answer && [
+        `In a group with ${fewestRatings} ratings, the survey corrects the model's errors.`,
+        "That holds if rated calls are like the others: the gap is their mean prediction less the others'.",
+        data.comparing.unlike,
+      ],
+    "Groups may differ in other ways than this column.",
+  ];
+  return h("footer.note", sentences.flat().filter(Boolean).join(" "));
 }

@@ -36,7 +36,7 @@ function filtered(show) {
     const [[is, has, from, to], title, { kind, values }] = [filterNames(column), titleOf(column), column];
     const listable = hasFewValues(column) || (kind === "text" && values.length <= MOST_OPTIONS);
     if (listable || chosen(is)) {
-      const options = (listable ? d3.sort(values, valueOrder(column)) : [chosen(is)]).map((value) => [value, value]);
+      const options = (listable ? values : [chosen(is)]).map((value) => [value, value]);
       return choice(title, [["", "All"], ...options], chosen(is), (value) => set(is, value));
     }
     if (kind === "text") return h("label.field", h("span", title), input(has, { placeholder: "contains" }));
@@ -75,4 +75,3 @@ function filtered(show) {
 }
 
 const hasFewValues = ({ kind, values }) => kind !== "date" && values.length <= 12;
-const valueOrder = (column) => (column.kind === "number" ? (one, other) => one - other : naturalOrder);

@@ -93,17 +93,21 @@ function modelCard() {
   return h(
     "section.card.about",
     h("h2", "The model"),
-    h(
-      "p",
-      model.learntFrom && `It learnt from ${model.learntFrom}. `,
-      `It judges by ${evidence}.`,
-      model.scale &&
-        ` Its line for “dissatisfied” matches the share of training calls rated ${model.scale.cut} or less.`,
-    ),
+    h("p", model.learntFrom && `It learnt from ${model.learntFrom}. `, `It judges by ${evidence}.`, judgmentLine()),
     !model.unlike && h("p", model.quality ?? "Its quality on held-out calls was not measured."),
     model.measured.map((sentence) => h("p", sentence)),
     h("p.note", holdings()),
   );
+}
+
+/** The model draws its own line, which for a predicted rating lies above the survey's cut. */
+function judgmentLine() {
+  const worstSatisfied = d3.min(judgedCalls, (call) => (call.bad ? null : measure.of(call)));
+  const line = judgedCalls.some((call) => call.bad) && measure.exact(worstSatisfied);
+  return [
+    line && ` Calls with a ${measure.name.toLowerCase()} under ${line} are judged dissatisfied.`,
+    model.scale && ` Its line for “dissatisfied” matches the share of training calls rated ${model.scale.cut} or less.`,
+  ];
 }
 
 function holdings() {

@@ -8,7 +8,7 @@ const noFilters = () =>
   Object.fromEntries(["q", "judged", "page", ...columns.flatMap(filterNames)].map((name) => [name, null]));
 
 /** A column's value in the form that orders it. Days are ISO dates, which order as text. */
-const comparable = (column, text) => (column.kind === "number" && text != null ? Number(text) : text);
+const comparable = (column, text) => (column.kind === "number" ? Number(text) : text);
 
 function columnTest(column) {
   const [is, has, from, to] = filterNames(column).map(chosen);
@@ -29,12 +29,14 @@ async function selectedCalls() {
   return calls.filter((call) => tests.every((test) => test(call)));
 }
 
+/** A column's values are in order. */
+const placeIn = (column, call) => (valueIn(column, call) == null ? null : column.codes[call.place]);
 const SORT_KEYS = new Map([
   ["rating", (call) => (call.p == null ? null : call.place)],
   ["turning", (call) => call.turningPoint ?? call.turningTurn],
   ["survey", surveyOf],
   ...["id", "share", "length", "count"].map((name) => [name, (call) => call[name]]),
-  ...columns.map((column) => [`own:${column.name}`, (call) => comparable(column, valueIn(column, call))]),
+  ...columns.map((column) => [`own:${column.name}`, (call) => placeIn(column, call)]),
 ]);
 const sortName = () => (SORT_KEYS.has(chosen("sort")) ? chosen("sort") : "rating");
 

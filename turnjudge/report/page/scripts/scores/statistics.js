@@ -1,12 +1,40 @@
-// Means and differences with intervals. An observation is [value, caller]; one caller's calls are not independent.
+// The arithmetic of evaluation/comparisons/, for the calls that pass the filters. Its reasons are given there, in
+// estimates.py and contrasts.py, and a test holds the two equal.
 
-const LEAST_CALLERS = 5;
+const { outcomes, risk: RISK, fewestCallers, fewestRatings } = data.comparing;
+const NO_SPREAD = 1e-18;
+const callerCount = d3.max(calls, (call) => call.caller) + 1;
+
+const FIGURES = {
+  prediction: measure.of,
+  held_out: (call) => (surveyOf(call) == null ? measure.of(call) : call.heldOut),
+  survey: surveyOf,
+  bad: (call) => (call.p == null ? null : call.bad),
+  survey_bad: (call) => call.surveyBad,
+  queue_time: (call) => call.queueTime,
+  hold_time: (call) => call.holdTime,
+};
+const figureOf = (name, call) =>
+  name == null || call.status === NO_CUSTOMER ? null : ((name in FIGURES ? FIGURES[name](call) : call[name]) ?? null);
+
+/** The calls that have a value of the outcome, each with what the estimates read of it. */
+function observed(some, { opinion, answer, line: [intercept, slope] }) {
+  return some
+    .map((call) => ({
+      place: call.place,
+      caller: call.caller,
+      opinion: ifKnown((value) => intercept + slope * value)(figureOf(opinion, call)),
+      answer: figureOf(answer, call),
+      heldOut: figureOf("held_out", call),
+    }))
+    .filter((call) => call.opinion != null || call.answer != null);
+}
 
 /** Student's t that has `level` of the distribution within plus and minus it. */
 function criticalT(level, freedom) {
   // With t = sqrt(freedom) tan(angle) the density is a power of the cosine, over a finite range.
-  const [steps, bounded] = [4000, Math.min(freedom, 2000)];
-  const step = Math.PI / 2 / steps;
+  const [steps, bounded] = [4000, Math.min(freedom, 1e7)];
+  const step = Math.min(Math.PI / 2, 12 / Math.sqrt(bounded)) / steps;
   const mass = d3.cumsum(d3.range(steps), (place) => Math.cos((place + 0.5) * step) ** (bounded - 1));
   const wanted = level * mass.at(-1);
   const place = d3.bisectLeft(mass, wanted);
@@ -14,42 +42,82 @@ function criticalT(level, freedom) {
   return Math.sqrt(bounded) * Math.tan(angle);
 }
 
-/** The mean, and each caller's pull on it. The squares of the pulls add up to the mean's variance. */
-function summarised(observations) {
-  const mean = d3.mean(observations, ([value]) => value);
-  const pulls = new Map();
-  for (const [value, caller] of observations) pulls.set(caller, (pulls.get(caller) ?? 0) + value - mean);
-  const factor = Math.sqrt(pulls.size / (pulls.size - 1)) / observations.length;
-  for (const [caller, pull] of pulls) pulls.set(caller, pull * factor);
-  return { mean, pulls, variance: d3.sum(pulls.values(), (pull) => pull ** 2), freedom: pulls.size - 1 };
+const clipped = (value, [low, high]) => Math.min(Math.max(value, low ?? -Infinity), high ?? Infinity);
+const callersIn = (some) => new Set(some.map((call) => call.caller)).size;
+
+/** The prediction-powered mean of the calls' `field`. */
+function estimate(some, field, weights, surprise) {
+  const [given, others] = [true, false].map((wanted) => some.filter((call) => (call[field] != null) === wanted));
+  if (!given.length) return { count: 0, callers: 0 };
+  const [count, callers, answerOf] = [given.length, callersIn(given), (call) => call[field]];
+  const [centre, usual] = [d3.mean(some, (call) => call.heldOut), d3.mean(given, answerOf)];
+  const centred = (call) => (call.heldOut == null ? 0 : call.heldOut - centre);
+  const spread = others.length && d3.variance(some, centred);
+  const covariance = d3.mean(given, (call) => (answerOf(call) - usual) * centred(call));
+  const weight = spread > NO_SPREAD ? clipped(covariance / ((1 + count / others.length) * spread), weights) : 0;
+  const [errorOf, predictionOf] = [(call) => answerOf(call) - weight * centred(call), (call) => weight * centred(call)];
+  const [error, prediction] = [d3.mean(given, errorOf), d3.mean(others, predictionOf) ?? 0];
+  const [pulls, factor] = [new Float64Array(callerCount), Math.sqrt(callers / Math.max(callers - 1, 1))];
+  for (const call of given) pulls[call.caller] += (factor * (errorOf(call) - error)) / count;
+  for (const call of others) pulls[call.caller] += (factor * (predictionOf(call) - prediction)) / others.length;
+  const scatter = weight && d3.deviation(given, answerOf);
+  const unexplained = scatter ? Math.min(d3.deviation(given, errorOf) / scatter, 1) : 1;
+  const unseen = (surprise * unexplained) / count ** 2;
+  return { mean: error + prediction, pulls, variance: d3.sum(pulls, (pull) => pull ** 2), count, callers, unseen };
 }
 
-/** Agresti's made-up successes and failures, which keep the interval of a share honest near 0 and 1. */
-const padded = (observations, each) => [...observations, ...d3.range(2 * each).map((place) => [place % 2, Symbol()])];
-const hasEnough = (observations) => new Set(observations.map(([, caller]) => caller)).size >= LEAST_CALLERS;
-const meanOf = (observations) => d3.mean(observations, ([value]) => value);
-const NO_SPREAD = 1e-18;
-
-function meanWithInterval(observations, isShare) {
-  const value = meanOf(observations);
-  if (!hasEnough(observations)) return { value };
-  const { mean, variance, freedom } = summarised(padded(observations, isShare ? 2 : 0));
-  if (variance < NO_SPREAD) return { value };
-  const reach = criticalT(0.95, freedom) * Math.sqrt(variance);
-  const [low, high] = [mean - reach, mean + reach];
-  return isShare ? { value, low: Math.max(low, 0), high: Math.min(high, 1) } : { value, low, high };
+function withReach(value, variance, parts, risk) {
+  if (parts.some(({ callers }) => callers < fewestCallers)) return { value };
+  const unseen = d3.max(parts, (part) => part.unseen);
+  const doubt = d3.sum(parts, (part) => part.variance ** 2 / (part.callers - 1));
+  const t = criticalT(1 - risk, doubt ? (d3.sum(parts, (part) => part.variance) + unseen) ** 2 / doubt : Infinity);
+  const reach = t * Math.sqrt(variance + t * unseen);
+  return { value, low: value - reach, high: value + reach };
 }
 
-/** Welch's interval for the first mean less the second, allowing for callers who are in both. */
-function differenceWithInterval(these, those, isShare, level) {
-  if (!these.length || !those.length) return {};
-  const value = meanOf(these) - meanOf(those);
-  if (!hasEnough(these) || !hasEnough(those)) return { value };
-  const [one, other] = [these, those].map((observations) => summarised(padded(observations, isShare ? 1 : 0)));
-  const apart = one.variance + other.variance;
-  const variance = apart - 2 * d3.sum(one.pulls, ([caller, pull]) => pull * (other.pulls.get(caller) ?? 0));
-  if (variance < NO_SPREAD) return { value };
-  const freedom = apart ** 2 / (one.variance ** 2 / one.freedom + other.variance ** 2 / other.freedom);
-  const reach = criticalT(level, freedom) * Math.sqrt(variance);
-  return { value, low: one.mean - other.mean - reach, high: one.mean - other.mean + reach };
+function intervalOf(own, bounds) {
+  const ends = Object.entries(withReach(own.mean, own.variance, [own], RISK));
+  return Object.fromEntries(ends.map(([name, end]) => [name, ifKnown((value) => clipped(value, bounds))(end)]));
+}
+
+function differenceOf(one, other, risk) {
+  if (!one.count || !other.count) return {};
+  const variance = d3.sum(one.pulls, (pull, caller) => (pull - other.pulls[caller]) ** 2);
+  return withReach(one.mean - other.mean, variance, [one, other], risk);
+}
+
+/** By what they rest on, the best first. */
+function estimatesOf(some, { opinion, answer, is_surveyed, weights, surprises }) {
+  const [found, own] = [{}, answer && estimate(some, "answer", weights, surprises[1])];
+  if (own && (!opinion || (own.count >= fewestRatings && own.callers >= fewestCallers)))
+    found[is_surveyed ? "survey" : "measured"] = own;
+  if (opinion) found.model = estimate(some, "opinion", [0, 0], surprises[0]);
+  return found;
+}
+
+function verdictOn({ value, low, high }, { better, decimals }) {
+  if (low == null) return "too few calls";
+  if ((low <= 0 && high >= 0) || Math.abs(value) < 0.5 / 10 ** decimals) return "no clear difference";
+  return value * better > 0 ? "better" : "worse";
+}
+
+/** The `shown` groups, each against the baseline or, without one, against the calls of `all` the others. */
+function sideBySide(shown, all, base, outcome) {
+  const tests = d3.sum(all, (group) => group !== base && callersIn(group.calls) >= fewestCallers);
+  const risk = RISK / (all.length === 2 ? 1 : tests || 1);
+  const ofBase = base && estimatesOf(base.calls, outcome);
+  return shown.map((group) => {
+    const own = estimatesOf(group.calls, outcome);
+    const [basis] = Object.keys(own);
+    const [rated, unrated] = [true, false].map((is) => group.calls.filter((call) => (call.answer != null) === is));
+    const gap = d3.mean(rated, (call) => call.heldOut) - d3.mean(unrated, (call) => call.heldOut);
+    const row = { ...group, ...intervalOf(own[basis], outcome.bounds), basis, model: own.model?.mean };
+    Object.assign(row, { rated: rated.length, gap: Number.isNaN(gap) ? null : gap });
+    if (group === base) return { ...row, difference: {}, verdict: "baseline" };
+    const rest = () => all.flatMap((other) => (other === group ? [] : other.calls));
+    const others = ofBase ?? estimatesOf(rest(), outcome);
+    const verdictBasis = Object.keys(own).find((name) => name in others);
+    const difference = differenceOf(own[verdictBasis], others[verdictBasis], risk);
+    return { ...row, difference, verdictBasis, verdict: verdictOn(difference, outcome) };
+  });
 }
