@@ -20,6 +20,7 @@ from turnjudge.formats.tables.typed import Table, name_of
 from turnjudge.formats.transcripts.logs import log_table
 from turnjudge.jobs.options import Audio, Place
 from turnjudge.schema.call import keyword
+from turnjudge.schema.masking import masked_table
 
 OnProblem = Callable[[dict[str, str]], object]
 
@@ -52,7 +53,8 @@ def open_table(
 ) -> pd.DataFrame:
     """The checked table with each call's rows together and in order, with roles, and joined to the ratings.
 
-    A bot's logs count as one. `on_problem` gets the `call`, `file` and `problem` of each that cannot be read.
+    Long numbers are masked. A bot's logs count as one.
+    `on_problem` gets the `call`, `file` and `problem` of each that cannot be read.
     A caller that opens several tables gives them `shared` options, and calls their `check_columns` at the end.
     """
     source, reading = name_of(table), shared or ReadOptions.of(**options)
@@ -62,6 +64,8 @@ def open_table(
         raise TurnjudgeError(
             f"{source}: is a turn table itself, so --turns has no use. Give recordings, or leave it out."
         )
+    if options.get("transcribe"):
+        raise TurnjudgeError(f"{source}: is not audio, so --transcribe has no use. Give the recordings, with --turns.")
     if reading.from_path:
         raise TurnjudgeError(f"{source}: is a turn table, and --from-path reads recordings. Give it to `extract`.")
     folder = None if isinstance(table, pd.DataFrame) else Path(table).parent
@@ -93,4 +97,5 @@ def open_table(
                 f"{name_of(table)}: mixes the {column}s {examples(rows[column].dropna().unique())}. "
                 f"Extract all of it with one --{column}."
             )
-    return with_labels(rows, reading, source)
+    rows = with_labels(rows, reading, source)
+    return rows if options.get("keep_numbers") else masked_table(rows)
