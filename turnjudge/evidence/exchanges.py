@@ -1,13 +1,14 @@
 """A turn table as its sources see it: each customer turn, with the agent's turn that it answers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
 from turnjudge.hmm.sequences import TurnActs
-from turnjudge.turns.timing import lacks_agent, timing_events, waits
+from turnjudge.turns.timing import lacks_agent, phone_events, timing_events, waits
 
 NO_ACT = "(none)"  # an empty act in a call that has others
 
@@ -38,37 +39,43 @@ def split_acts(cell: str) -> list[str]:
     return [act for part in cell.split("|") if (act := part.strip())] or [NO_ACT]
 
 
-def acts_of(turns: pd.DataFrame, vocabulary: Iterable[str] | None = None) -> list[TurnActs]:
-    """Each turn's acts or, in a call without any, its timing event.
+def acts_of(
+    turns: pd.DataFrame, vocabulary: Iterable[str] | None = None, prompts: Mapping[int, list[str]] = {}
+) -> list[TurnActs]:
+    """Each turn's acts or, in a call without any, its timing event. Holds, transfers and `prompts` are added to either.
 
     A model's `vocabulary` of "party:act" gives them their spelling, and what is not in it is unknown.
+    `prompts` has, by row, those of each agent's turn with words and no act.
     """
     given = turns["act"].fillna("") if "act" in turns else pd.Series("", index=turns.index)
     spellings = {name.casefold(): name.partition(":")[2] for name in vocabulary or ()}
-    exact = set(vocabulary or ())
+    exact, parties = set(vocabulary or ()), turns["role"].tolist()
 
     def spelt(party: str, act: str) -> str | None:
         if vocabulary is None:
             return spellings.setdefault(symbol_of(party, act), act)
         return act if f"{party}:{act}" in exact else spellings.get(symbol_of(party, act))
 
-    def symbols(cells: pd.Series) -> list[TurnActs]:
-        pairs = list(zip(turns["role"].tolist(), cells.tolist(), strict=True))
-        known = {
-            (party, cell): [name for act in split_acts(cell) if (name := spelt(party, act))] or None
-            for party, cell in dict.fromkeys(pairs)
-        }
-        return [known[pair] for pair in pairs]
+    @cache
+    def known(party: str, cell: str) -> TurnActs:
+        return [name for act in split_acts(cell) if (name := spelt(party, act))] or None
 
-    acts = symbols(given)
+    acts = list(map(known, parties, given.tolist()))
     is_real = pd.Series([own not in (None, [NO_ACT]) for own in acts], turns.index)
-    has_acts = is_real.groupby(turns["call"], sort=False).transform("any")
-    if has_acts.all():
-        return acts
-    events = timing_events(turns).where(waits(turns).notna())
-    timed = [own if known else None for own, known in zip(symbols(events.fillna("")), events.notna(), strict=True)]
-    opens = ~turns["call"].duplicated()  # a call's first turn follows nothing, and may be a lone utterance
-    return [
-        own if has else [] if is_first else event
-        for own, has, is_first, event in zip(acts, has_acts.tolist(), opens.tolist(), timed, strict=True)
-    ]
+    has_acts = is_real.groupby(turns["call"], sort=False).transform("any").to_numpy()
+    added = {row: list(own) for row, own in prompts.items() if own}
+    for event, holds in phone_events(turns).items():
+        for row in np.flatnonzero(holds & has_acts).tolist():
+            added.setdefault(row, []).append(f"({event})")  # the user's own `transfer` may be one of money
+    if not has_acts.all():
+        events = timing_events(turns).where(waits(turns).notna()).fillna("").tolist()
+        opens = (~turns["call"].duplicated()).tolist()  # a call's first turn follows nothing, and may be a lone one
+        # To have said none of the prompts is known of a turn, just as it is to have none of the acts.
+        is_prompted = turns["call"].isin(turns["call"].iloc[list(prompts)]).tolist()
+        for row in np.flatnonzero(~has_acts).tolist():
+            is_known = events[row] or is_prompted[row]
+            acts[row] = [] if opens[row] else known(parties[row], events[row]) if is_known else None
+    for row, own in added.items():
+        if more := known(parties[row], "|".join(own)):
+            acts[row] = [act for act in acts[row] or () if act != NO_ACT] + more
+    return acts

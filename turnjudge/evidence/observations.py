@@ -1,16 +1,21 @@
 """All that a model may see of some calls, as arrays. Ratings and labels are not part of it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from turnjudge.evidence.clusters import Clusters
 from turnjudge.evidence.exchanges import Exchanges, acts_of
 from turnjudge.evidence.features import Features
+from turnjudge.evidence.prompts import Sentences, learn_prompts
 from turnjudge.evidence.registry import SOURCES, source_names
 from turnjudge.hmm.sequences import ActSequences
+from turnjudge.schema.columns import PHASE_COLUMNS
+
+_OF_ACTS = ["call", "role", "act", "file", "start", "end", "file_offset", *PHASE_COLUMNS]  # what `acts_of` reads
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,8 @@ class Observations:
     inputs: dict[str, Any]  # by source
     sequences: ActSequences  # of both parties
     causal: bool
+    prompts: Clusters | None = None  # those that are among its acts
+    unprompted: tuple[pd.DataFrame, Sentences] | None = None  # what prompts can be learnt from
 
     @classmethod
     def of(
@@ -30,13 +37,31 @@ class Observations:
         sources: Iterable[str] | None = None,
         vocabulary: Sequence[str] | None = None,
         causal: bool = False,
+        prompts: Clusters | None = None,
     ) -> "Observations":
-        """`turns` has each call's rows together. `sources` and `vocabulary` are those of the model that will judge."""
+        """`turns` has each call's rows together. The other arguments are those of the model that will judge, if any."""
         call, is_customer = pd.factorize(turns["call"])[0], (turns["role"] == "customer").to_numpy()
         rows = np.flatnonzero(is_customer)
-        exchanges = Exchanges(turns, rows, call[rows], acts_of(turns, vocabulary), causal)
+        sentences = Sentences.of(turns if prompts or vocabulary is None else turns[:0])
+        acts = acts_of(turns, vocabulary, sentences.prompts(prompts))
+        exchanges = Exchanges(turns, rows, call[rows], acts, causal)
         inputs = {name: SOURCES[name].observe(exchanges) for name in sources or source_names()}
-        return cls(rows, call[rows], inputs, ActSequences.of(exchanges.acts, call, is_customer), causal)
+        unprompted = (turns.filter(_OF_ACTS), sentences) if sentences.texts and not prompts else None
+        return cls(rows, call[rows], inputs, ActSequences.of(acts, call, is_customer), causal, prompts, unprompted)
+
+    def with_prompts(self, turns: np.ndarray) -> "Observations":
+        """All calls again, with the prompts that are learnt from the calls of `turns` alone among their acts."""
+        if not self.unprompted:
+            return self
+        table, sentences = self.unprompted
+        call = pd.factorize(table["call"])[0]
+        if not (prompts := learn_prompts(sentences, np.where(self.calls_of(turns)[call], call, -1))):
+            return self
+        acts = acts_of(table, None, sentences.prompts(prompts))
+        exchanges = Exchanges(table, self.rows, self.call, acts, self.causal)
+        inputs = self.inputs | {name: SOURCES[name].observe(exchanges) for name in self.inputs.keys() & {"acts"}}
+        sequences = ActSequences.of(acts, call, (table["role"] == "customer").to_numpy())
+        return replace(self, inputs=inputs, sequences=sequences, prompts=prompts, unprompted=None)
 
     @property
     def features(self) -> Features:
@@ -50,4 +75,5 @@ class Observations:
         """The whole calls that `turns` make up."""
         call = np.unique(self.call[turns], return_inverse=True)[1]
         inputs = {name: own[turns] for name, own in self.inputs.items()}
-        return Observations(self.rows[turns], call, inputs, self.sequences.take(self.calls_of(turns)), self.causal)
+        sequences = self.sequences.take(self.calls_of(turns))
+        return Observations(self.rows[turns], call, inputs, sequences, self.causal, self.prompts)

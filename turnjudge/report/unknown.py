@@ -5,6 +5,7 @@ from collections import Counter
 import pandas as pd
 
 from turnjudge.errors import examples
+from turnjudge.evidence.acts import Acts
 from turnjudge.evidence.exchanges import NO_ACT, split_acts, symbol_of
 from turnjudge.model.model import Judgments, Model
 
@@ -20,7 +21,9 @@ class Unknown:
 
     def count(self, turns: pd.DataFrame, judged: Judgments) -> None:
         for name, gaps in judged.gaps.items():
-            self._lacking["timing" if self._model.sources[name].is_weak else name] += int(gaps.sum())
+            source = self._model.sources[name]
+            stand_in = "timing or prompts" if isinstance(source, Acts) and source.reads_prompts else "timing"
+            self._lacking[stand_in if source.is_weak else name] += int(gaps.sum())
         self.turns, self.judged = self.turns + len(judged.p), self.judged + int(judged.has_evidence.sum())
         if "act" in turns:
             answered = (turns["role"].shift(-1) == "customer") & (turns["call"].shift(-1) == turns["call"])
