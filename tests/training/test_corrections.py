@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tests.moods import moody_calls
 from turnjudge.training.corrections import with_corrections
-from turnjudge.training.dataset import CORRECTION
+from turnjudge.training.dataset import CORRECTION, Recipe, dataset_of
 
 TURNS = pd.DataFrame(
     [("agent", 0, 2), ("customer", 3, 3.4), ("customer", 5, 7), ("customer", 7.5, 10.5), ("customer", 20, 40)],
@@ -39,3 +40,13 @@ def test_a_mark_finds_its_turn_or_is_named(start, end, number, row, caplog):
 def test_the_later_of_two_contrary_marks_counts_and_is_named(caplog):
     assert corrected((5, 7, 3, "satisfied"), (4.9, 7.1, 3, "dissatisfied")) == {2: "dissatisfied"}
     assert "1 marks overrule an earlier one" in caplog.text
+
+
+def test_a_correction_replaces_a_label_and_leaves_one_that_it_agrees_with(caplog):
+    table = moody_calls(20)
+    marks = table.query("label == 'satisfied'")[:3][["call", "start", "end"]]
+    table = with_corrections(table, marks.assign(label=["dissatisfied", "dissatisfied", "satisfied"]))
+    supervision = dataset_of(table, Recipe(), "table").supervision
+    assert supervision.label[supervision.picked].tolist() == [1, 1]
+    assert supervision.sampled.sum() == table["label"].count() - 2
+    assert "3 corrections are on labelled turns: 2 replace the label" in caplog.text
