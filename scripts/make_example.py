@@ -3,7 +3,8 @@
     python scripts/make_example.py
 
 A bot serves callers and sometimes stumbles, version 1 more often than version 2. A caller who is annoyed by it speaks
-higher, louder and faster until things go right again, and rates the call lower.
+higher, louder and faster until things go right again, and rates the call lower. Two small corpora of single
+utterances, for the researchers' page, are spoken in the same way.
 """
 
 import io
@@ -49,10 +50,21 @@ ABOUT = """\
 These calls are synthetic: the eSpeak NG synthesiser speaks both sides, and the ratings are computed.
 They show how turnjudge is used, and say nothing about how well it judges real callers.
 
-calls/        stereo recordings, the customer on the left
-ratings.csv   a survey's export: a row a call, with a rating for most
-bot-log.csv   the bot's own log: a row a turn, with its act and words
+calls/          stereo recordings, the customer on the left
+ratings.csv     a survey's export: a row a call, with a rating for most
+bot-log.csv     the bot's own log: a row a turn, with its act and words
+dialogues.csv   the rated calls' acts, with a rating for each of the customer's turns
+corpus/         single utterances, in the folders satisfied and dissatisfied
+emotions/       those of other voices, in a folder for each emotion
 """
+# Each corpus's voices, and for each folder the clips of a voice and how annoyed they sound on average.
+CORPORA = {
+    "corpus": (CALLERS, {"dissatisfied": (5, 1.5), "satisfied": (5, 0.0)}),
+    "emotions": (
+        ("en-us+m4", "en-gb+f1", "en-gb+m5", "en-us+f2", "en-gb+m6", "en-us+f4"),
+        {"angry": (5, 1.6), "neutral": (5, 0.0), "bored": (1, -0.6)},
+    ),
+}
 
 
 def speak(text: str, voice: str, annoyance: float, rng: np.random.Generator) -> np.ndarray:
@@ -95,21 +107,35 @@ def record(call: str, exchanges: list, voice: str, rng: np.random.Generator) -> 
             clock = (first + len(speech)) / RATE
             times = {"start": round(first / RATE, 2), "end": round(clock, 2)}
             rows.append({"call": call, **times, "role": role, "act": own_act, "text": text})
+        rows[-1]["rating"] = round(5 - 4 * annoyance)
     audio = audio[: round((clock + 0.5) * RATE)]
     audio += rng.normal(0, 3e-4, audio.shape)
     # Each side is a stream of its own: at this bit rate, ordinary stereo would be mixed down.
-    raw = ["-f", "f64le", "-ar", str(RATE), "-ac", "2", "-i", "-"]
-    opus = ["-c:a", "libopus", "-b:a", "17k", "-mapping_family", "255", "-frame_duration", "60", "-bitexact"]
-    subprocess.run(
-        ["ffmpeg", "-v", "error", *raw, *opus, FOLDER / f"calls/{call}.opus"], input=audio.tobytes(), check=True
-    )
+    save(audio, FOLDER / f"calls/{call}.opus", "-b:a", "17k", "-mapping_family", "255")
     return rows
+
+
+def save(audio: np.ndarray, path: Path, *options: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    raw = ["-f", "f64le", "-ar", str(RATE), "-ac", str(audio.ndim), "-i", "-"]
+    opus = ["-c:a", "libopus", *options, "-frame_duration", "60", "-bitexact"]
+    subprocess.run(["ffmpeg", "-v", "error", *raw, *opus, path], input=audio.tobytes(), check=True)
+
+
+def record_corpora(rng: np.random.Generator) -> None:
+    sentences = [answer for steps in QUEUES.values() for *_, answer in steps]
+    for corpus, (voices, folders) in CORPORA.items():
+        for speaker, voice in enumerate(voices, 1):
+            for folder, (clips, annoyance) in folders.items():
+                for clip in range(1, clips + 1):
+                    speech = speak(rng.choice(sentences), voice, rng.normal(annoyance, 0.15), rng)
+                    path = FOLDER / f"{corpus}/{folder}/{corpus[0]}{speaker}_{clip}.opus"
+                    save(speech + rng.normal(0, 3e-4, len(speech)), path, "-b:a", "8k")
 
 
 def main() -> None:
     rng, log, sheet = np.random.default_rng(1), [], []
     shutil.rmtree(FOLDER, ignore_errors=True)
-    (FOLDER / "calls").mkdir(parents=True)
     answered = rng.permutation(CALLS) < RATED
     for number in range(CALLS):
         call, caller = f"call-{number + 1:02}", number % len(CALLERS)
@@ -119,8 +145,12 @@ def main() -> None:
         rating = np.clip(round(5 - 4.5 * np.mean([exchange[3] for exchange in exchanges]) + rng.normal(0, 0.4)), 1, 5)
         sheet.append((call, f"caller-{caller + 1}", rating if answered[number] else "", queue, version))
     columns = ["call", "speaker", "call_rating", "queue", "bot_version"]
-    pd.DataFrame(sheet, columns=columns).to_csv(FOLDER / "ratings.csv", index=False)
-    pd.DataFrame(log).to_csv(FOLDER / "bot-log.csv", index=False)
+    ratings, turns = pd.DataFrame(sheet, columns=columns), pd.DataFrame(log).astype({"rating": "Int64"})
+    ratings.to_csv(FOLDER / "ratings.csv", index=False)
+    turns.drop(columns="rating").to_csv(FOLDER / "bot-log.csv", index=False)
+    dialogues = turns[["call", "role", "act", "rating"]].merge(ratings[["call", "call_rating"]])
+    dialogues[dialogues["call_rating"] != ""].to_csv(FOLDER / "dialogues.csv", index=False)
+    record_corpora(np.random.default_rng(2))
     (FOLDER / "ABOUT.txt").write_text(ABOUT)
 
 

@@ -18,6 +18,7 @@ from .model.storage import load_model as load_model
 from .model.storage import save_model as save_model
 from .report.folder import Scores as Scores
 from .report.model_view import ModelView as ModelView
+from .training.classifier import TurnClassifier as TurnClassifier
 from .training.engelbrecht import EngelbrechtClassifier as EngelbrechtClassifier
 
 __version__: str
