@@ -7,7 +7,7 @@ from turnjudge.schema.cue import UNSPACED
 
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0dff"  # vowel signs and the like, which \w leaves out
 _TOKEN = re.compile(rf"[{UNSPACED}]|(?:[^\W{UNSPACED}]|[{_MARKS}])+|[?!]")  # without spaces, a token is a character
-_DIGITS = re.compile(r"\d+")  # all numbers are one token, which also keeps account numbers out of a model
+_DIGITS = re.compile(r"\d+|\[number\]")  # all numbers are one token, masked or not
 WORD = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")  # as it is written, with its punctuation
 # English tokens that say nothing when they stand alone.
 FILLERS = frozenset(
