@@ -1,22 +1,22 @@
 """What the words and the acts sources share: ridge regression on TF-IDF weighted terms."""
 
-from collections.abc import Iterator, Sequence
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from turnjudge.arrays import Array, Number, require
-from turnjudge.evidence.exchanges import NO_ACT
+from turnjudge.evidence.clusters import FEWEST_USERS
 from turnjudge.evidence.learning import TEXT_HALF_TRUST, Equations, Learner
 from turnjudge.evidence.source import Piece, Source
 from turnjudge.evidence.terms import AHEAD, HEARD, PLACE, SAID, Terms
 
-FEWEST_USERS = 3  # callers or calls. A rarer term is dropped: it teaches nothing, and may be someone's name
 _FIELD_WEIGHTS = {SAID: 1.0, HEARD: 0.6, PLACE: 0.6, AHEAD: 0.7}
 _LENGTHS = np.array(list(_FIELD_WEIGHTS.values()))
 _START_TURNS = 1000  # what the frequencies of the starting lexicon count for
@@ -32,7 +32,6 @@ class Lexicon(Source):
     rarity: Array  # inverse document frequency
     weights: Array
     offset: Number
-    wording: ClassVar[dict[str, str]]  # for each field's terms, in explanations
 
     def __post_init__(self) -> None:
         require(self.rarity.shape == self.weights.shape == (len(self.terms),), "needs a rarity and a weight a term")
@@ -87,15 +86,18 @@ class Lexicon(Source):
         return missing | inputs.present @ inputs.names.isin(sides)
 
     def explain(self, inputs: Terms, turns: np.ndarray, call: np.ndarray, causal: bool) -> Iterator[list[Piece]]:
-        """For each field, all its weight under the name of its weightiest term."""
+        """A piece for each field, with all its weight."""
         parts = self.contributions(inputs[turns])
-        for first, last in pairwise(parts.indptr):
-            totals: dict[str, Piece] = {}
-            for weight, number in sorted(zip(parts.data[first:last].tolist(), parts.indices[first:last], strict=True)):
+        for turn, (first, last) in zip(turns.tolist(), pairwise(parts.indptr), strict=True):
+            fields: dict[str, dict[str, float]] = {}
+            for weight, number in zip(parts.data[first:last].tolist(), parts.indices[first:last], strict=True):
                 field, _, term = self.terms[number].partition(":")
-                wording = self.wording.get(field, "this stage of the call")
-                totals[wording] = (totals.get(wording, (0.0, ""))[0] + weight, wording.format(term))
-            yield [piece for piece in totals.values() if NO_ACT not in piece[1]]
+                fields.setdefault(field, {})[term] = weight
+            yield [(sum(own.values()), self.describe(field, own, inputs, turn)) for field, own in fields.items()]
+
+    @abstractmethod
+    def describe(self, field: str, weights: Mapping[str, float], inputs: Any, turn: int) -> str:
+        """What to call a field of one turn, given what each of its terms adds. Empty if it is not worth naming."""
 
     def contributions(self, terms: Terms) -> sparse.csr_array:
         """(turns, own terms): what each term adds to a turn's score."""

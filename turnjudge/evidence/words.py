@@ -1,11 +1,10 @@
 """The words source: words and word pairs in any script, of the customer's turn and of the agent's before it."""
 
-import re
-import unicodedata
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import pairwise
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,12 +13,10 @@ from turnjudge.arrays import Array, require
 from turnjudge.evidence.exchanges import Exchanges
 from turnjudge.evidence.learning import Learner
 from turnjudge.evidence.lexicon import Lexicon, LexiconLearner
+from turnjudge.evidence.quotes import AGENT_SAID, CUSTOMER_SAID, Spoken, quoted, weightiest_phrase
 from turnjudge.evidence.terms import HEARD, SAID, Terms
-from turnjudge.schema.cue import UNSPACED
+from turnjudge.evidence.tokens import tokens_of
 
-_MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0dff"  # vowel signs and the like, which \w leaves out
-_TOKEN = re.compile(rf"[{UNSPACED}]|(?:[^\W{UNSPACED}]|[{_MARKS}])+|[?!]")  # without spaces, a token is a character
-_DIGITS = re.compile(r"\d+|\[number\]")  # all numbers are one token, masked or not
 _READABLE = "\0readable text"  # a column that no user's table has
 
 
@@ -28,7 +25,6 @@ class Words(Lexicon):
     knows_english: bool = False  # from the starter's examples, and so far more words than its training turns had
     training_frequency: Array = field(default_factory=lambda: np.empty(0))  # of the terms, where `rarity` hides it
     title, needs = "the words", "`text`"
-    wording: ClassVar = {SAID: "the customer said “{}”", HEARD: "the agent had just said “{}”"}
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -57,7 +53,13 @@ class Words(Lexicon):
         if "text" not in exchanges.turns:
             return Terms.of([()] * len(exchanges.rows))
         text = exchanges.turns.get(_READABLE, exchanges.turns["text"])
-        return word_terms(*exchanges.pairs(text.fillna("").tolist(), None, ""))
+        said, heard = exchanges.pairs(text.fillna("").tolist(), None, "")
+        return Spoken.with_texts(word_terms(said, heard), said, heard)
+
+    def describe(self, field: str, weights: Mapping[str, float], inputs: Any, turn: int) -> str:
+        if phrase := weightiest_phrase(inputs.texts[field][turn], weights):
+            return f"{CUSTOMER_SAID if field == SAID else AGENT_SAID} {quoted(phrase)}"
+        return "the wording of the customer's turn" if field == SAID else ""
 
     @classmethod
     def learner(cls, inputs: Terms, call: np.ndarray, caller: np.ndarray) -> Learner | None:
@@ -87,10 +89,6 @@ class Words(Lexicon):
         own = turns["text"].where(turns["role"] == "customer").fillna("").map(surplus).astype(float)
         foreign = own.groupby(turns["call"], sort=False).transform("cumsum" if causal else "sum") < 0
         return turns.assign(**{_READABLE: turns["text"].mask(foreign)})
-
-
-def tokens_of(text: str) -> list[str]:
-    return _TOKEN.findall(_DIGITS.sub("0", unicodedata.normalize("NFKC", text).casefold()))
 
 
 def word_terms(said: list[str], heard: list[str | None]) -> Terms:

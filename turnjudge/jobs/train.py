@@ -14,6 +14,9 @@ from turnjudge.choices import (
 from turnjudge.corpus.labels import learnable
 from turnjudge.errors import TurnjudgeError, log
 from turnjudge.evaluation.turns.folds import on_one_thread
+from turnjudge.evidence.clusters import Clusters
+from turnjudge.evidence.prompts import Sentences, learn_prompts
+from turnjudge.evidence.topics import learn_topics
 from turnjudge.files import refuse_overwrite
 from turnjudge.formats.options import ReadOptions
 from turnjudge.formats.tables.typed import Table, name_of
@@ -61,13 +64,14 @@ def train(
         table = table.sort_values("call", kind="stable", ignore_index=True)
     if (corrections := options["corrections"]) is not None:
         table = with_corrections(table, corrections)
+    topics = learn_topics(table)
     if _is_unrated(table, options):
-        model = _fitted_starter(table, options, name_of(source))
+        model = _fitted_starter(table, options, topics, name_of(source))
     else:
         dataset = dataset_of(table, recipe, name_of(source))
         band, encoder = band_of(table), recorded(table, "encoder")
         del table  # the largest thing in memory, and fitting needs none of it
-        model = _fit(dataset, band, encoder, name_of(source), options["jobs"])
+        model = replace(_fit(dataset, band, encoder, name_of(source), options["jobs"]), topics=topics)
     if recogniser:
         model = replace(model, recogniser=recogniser, language=options["language"] or "")
     if output is not None:
@@ -114,7 +118,7 @@ def _is_unrated(table: pd.DataFrame, options: TrainOptions) -> bool:
     return options["ratings"] is None and Recipe.of(options) == plain and table.filter(_JUDGED).columns.empty
 
 
-def _fitted_starter(table: pd.DataFrame, options: TrainOptions, source: str) -> Model:
+def _fitted_starter(table: pd.DataFrame, options: TrainOptions, topics: Clusters | None, source: str) -> Model:
     measured = smallest_set(table.columns)
     starter = load_model("starter-neural" if "neural" in (options["words"], measured) else "starter")
     if measured and measured != starter.feature_set:
@@ -124,7 +128,8 @@ def _fitted_starter(table: pd.DataFrame, options: TrainOptions, source: str) -> 
         )
     if CORRECTION in table or measured:
         check_fit(table, starter, source)
-    return on_one_thread(fit_unrated, starter, table, source)
+    prompts = learn_prompts(Sentences.of(table), pd.factorize(table["call"])[0])
+    return on_one_thread(fit_unrated, replace(starter, prompts=prompts, topics=topics), table, source)
 
 
 def _fit(dataset: Dataset, band: str, encoder: str | None, source: str, jobs: int | None) -> Model:
@@ -134,7 +139,8 @@ def _fit(dataset: Dataset, band: str, encoder: str | None, source: str, jobs: in
         raise TurnjudgeError(
             f"{source}: `band` is '{band}'. It must be telephone or wide; rename a column of your own."
         )
-    model, _ = on_one_thread(partial(fit_model, for_causal=True), dataset, np.arange(len(dataset.observed.rows)))
+    whole = dataset.with_prompts(everything := np.arange(len(dataset.observed.rows)))
+    model, _ = on_one_thread(partial(fit_model, for_causal=True), whole, everything)
     by_turns = dataset.supervision.by_labels
     evaluation = cross_validate(dataset, QUALITY_FOLDS, jobs, by_turns=by_turns, with_paper=False)
     answers = dataset.supervision.label, dataset.supervision.call_rating
@@ -146,5 +152,5 @@ def _fit(dataset: Dataset, band: str, encoder: str | None, source: str, jobs: in
         encoder=(encoder or "") if feature_set == "neural" else "",
         learnt_from=dataset.material(),
         quality=evaluation.quality(),
-        learnt_calls=digests_of(model, dataset.observed, dataset.turn_keys, *answers, held_out=evaluation.predictions),
+        learnt_calls=digests_of(model, whole.observed, dataset.turn_keys, *answers, held_out=evaluation.predictions),
     )

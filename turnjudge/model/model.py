@@ -12,6 +12,7 @@ from scipy.special import expit, logit
 from turnjudge.arrays import Number, require
 from turnjudge.choices import BandName, FeatureSetName, RecipeName
 from turnjudge.evidence.acts import Acts
+from turnjudge.evidence.clusters import Clusters
 from turnjudge.evidence.observations import Observations
 from turnjudge.evidence.registry import SOURCES
 from turnjudge.evidence.source import Source
@@ -128,6 +129,8 @@ class Model:
     causal: Causal | None = None
     recogniser: str = ""  # that gave its training calls their words, so that `score` transcribes too
     language: str = ""  # if one was given for that
+    prompts: Clusters | None = field(default=None, repr=False)
+    topics: Clusters | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         weights = self.fusion.weights.sources
@@ -168,7 +171,7 @@ class Model:
     def observe(self, turns: pd.DataFrame, causal: bool = False) -> Observations:
         for source in self.sources.values():
             turns = source.readable(turns, causal)
-        return Observations.of(turns, self.sources, self.vocabulary, causal)
+        return Observations.of(turns, self.sources, self.vocabulary, causal, self.prompts)
 
     def judge(self, observed: Observations) -> Judgments:
         if observed.causal and self.causal:

@@ -66,6 +66,10 @@ class Dataset:
     recipe: Recipe
     starts: dict[str, Source]  # what each source begins from, if from anything
 
+    def with_prompts(self, turns: np.ndarray) -> "Dataset":
+        """With the prompts of the training `turns` among the acts of all."""
+        return replace(self, observed=self.observed.with_prompts(turns))
+
     def share(self, supervision: Supervision, scores: np.ndarray | None = None) -> float:
         """The share of dissatisfied turns: as given, or else from the labels and the call ratings together.
 

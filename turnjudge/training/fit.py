@@ -84,6 +84,7 @@ def fit_model(dataset: Dataset, turns: np.ndarray, *, for_causal: bool = False) 
         turn_scale=None if recipe.learn_from == "calls" else dataset.turn_scale,
         recipe=recipe.name,
         call_reading=_call_reading(supervision, logits, parts.share),
+        prompts=dataset.observed.prompts,
     )
     if for_causal and fitted and len(supervision.firsts) < len(tuning):
         past = {name: SOURCES[name].without_future(dataset.observed.inputs[name]) for name in fitted}

@@ -49,6 +49,8 @@ def fit_unrated(starter: Model, turns: pd.DataFrame, source: str) -> Model:
                 "%s: %d marked turns are still judged the other way, as like turns outweigh them.", source, wrong
             )
         learnt.append(f"{marked.sum():,} corrections")
+    if kinds := [kind for kind, own in (("topics", model.topics), ("prompts", model.prompts)) if own]:
+        learnt.append(f"the {' and '.join(kinds)} of {turns['call'].nunique():,} unrated calls")
     if not learnt:
         raise TurnjudgeError(
             f"{source}: has nothing to learn from. Add `label`, `rating` or `call_rating` values, --ratings FILE or "
