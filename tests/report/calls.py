@@ -77,6 +77,9 @@ def long_call(folder):
         "hold_end": np.where(number == 4, 170, np.nan),
         "transfers_so_far": (number > 4).astype(float),
     }
+    table["text"] = [
+        "my card is 4111 1111 1111 1111" if one == 6 else text for one, text in enumerate(table["text"], 1)
+    ]
     return pd.DataFrame(table)
 
 

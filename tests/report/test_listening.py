@@ -116,6 +116,10 @@ def test_the_queue_a_hold_and_a_transfer_are_drawn_where_they_were(visit, long_r
     assert [queue[1], *hold, sum(transfer) / 2] == pytest.approx([turns[0][0], turns[3][1], turns[4][0], turns[4][0]])
 
 
+def test_a_turn_that_is_silenced_for_its_number_says_so(visit, long_report):
+    expect(visit(long_report, LONG).locator(".turn", has_text="silenced")).to_contain_text(["my card is"])
+
+
 def test_a_call_without_a_customer_is_no_failure_and_can_be_heard(visit, long_report):
     assert pd.read_csv(long_report / "calls.csv")["status"].tolist() == ["ok", "no customer"]
     page = visit(long_report)

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from turnjudge.schema.masking import is_masked
 from turnjudge.turns.timing import phases, timeline, timing_events, waits
 
 CURVE_POINTS = 24
@@ -39,6 +40,7 @@ def page_turns(scored: pd.DataFrame) -> pd.DataFrame:
             "flagged": (scored["judgment"] == "dissatisfied").astype(int),
             "evidence": scored["evidence"],
             "status": scored["status"].replace("ok", None),
+            "silenced": is_masked(given["text"]).astype("Int8").replace(0, None),
             "given": given["rating"],
             "act": given["act"].astype("str"),
             "text": given["text"].astype("str"),

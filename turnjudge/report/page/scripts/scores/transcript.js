@@ -45,6 +45,7 @@ function createTranscript(call, turns, left, { onPick, onFocus }) {
       namedFigure(turn),
       turn.given != null && `rated ${turn.given}`,
       turn.status,
+      turn.silenced && recordingOf(call, turn) && "silenced in the audio",
     ];
     return h(
       "div.about-turn",
