@@ -21,6 +21,7 @@ from playwright.sync_api import Browser, sync_playwright
 import turnjudge
 from turnjudge.audio.decode import decode
 from turnjudge.batch.run import PART_TURNS
+from turnjudge.report.call_columns import CallColumns
 from turnjudge.report.page.writer import ReportWriter
 from turnjudge.report.tables import score_calls, worst_first
 from turnjudge.report.unknown import Unknown
@@ -51,10 +52,11 @@ def scored_parts(demo: pd.DataFrame, model: turnjudge.Model, count: int) -> Part
 def write(parts: Parts, model: turnjudge.Model, folder: Path) -> float:
     """CPU seconds."""
     calls, began = worst_first(pd.concat([calls for _, calls in parts]), []), time.process_time()
+    own = CallColumns(model)
     with ReportWriter(folder, model) as report:
-        for turns, _ in parts:
+        for turns in own.collected(turns for turns, _ in parts):
             report.add(turns)
-        report.finish(calls, NO_PROBLEMS)
+        report.finish(own.joined(calls.assign(held_out_prediction=calls["predicted_call_rating"])), NO_PROBLEMS)
     return time.process_time() - began
 
 

@@ -126,7 +126,7 @@ CUT = """() => [...document.querySelectorAll("a.id, td.name, .card, html")]
 def test_no_label_overlaps_another_and_no_id_is_cut(visit, model, tmp_path, width):
     ids = [f"2026/03/{number:02}/inbound_support_{'0123456789abcdef' * 3}_call_recording" for number in range(14)]
     turnjudge.score(call_table(len(ids)).assign(call=np.repeat(ids, 10)), model, output=tmp_path)
-    for address in ("", "view=compare&by=bot&of=bad", "view=trouble", f"view=call&call={ids[0]}"):
+    for address in ("", "view=compare&by=bot&of=dissatisfied", "view=trouble", f"view=call&call={ids[0]}"):
         page = visit(tmp_path, address, width)
         page.wait_for_selector("main svg text")
         assert (page.evaluate(OVERLAPS), page.evaluate(CUT)) == ([], []), address

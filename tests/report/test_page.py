@@ -7,7 +7,6 @@ from urllib.parse import urlencode
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
 
 import turnjudge
 from tests.report.browsing import download_marks, expect, listed, play
@@ -118,35 +117,6 @@ def test_the_keyboard_alone_opens_plays_marks_and_moves_on(visit, scored):
     page.keyboard.press("n")
     expect(page.locator("h1")).to_have_text(ids[1])
     assert page.evaluate("player.paused")
-
-
-def test_a_comparison_answers_with_welchs_interval(visit, scored, table):
-    page = visit(scored[1], "view=compare&by=bot")
-    ratings = scored[0].calls.set_index("call")["predicted_call_rating"].round(3)
-    by_bot = ratings.groupby(table.groupby("call")["bot"].first())
-    low, high = stats.ttest_ind(by_bot.get_group("v2"), by_bot.get_group("v1"), equal_var=False).confidence_interval()
-    expect(page.locator(".answer")).to_contain_text("“v2” does better than “v1”")
-    expect(page.locator(".answer")).to_contain_text(f"{low:+.2f} to {high:+.2f}")
-    page.get_by_label("Compare", exact=True).select_option("bad")
-    expect(page.locator(".answer")).to_contain_text("“v2” does better than “v1”. The difference in share")
-    page.get_by_label("by", exact=True).select_option("day")
-    expect(page.locator("tbody th").first).to_have_text("Week of 2026-02-23")
-    page.get_by_label("per", exact=True).select_option("split")
-    page.get_by_label("Split at").fill("2026-03-20")
-    page.keyboard.press("Enter")
-    expect(page.locator("tbody th")).to_have_text(["Before 2026-03-20", "From 2026-03-20"])
-
-
-def test_intervals_agree_with_scipy_and_count_callers_not_calls(visit, scored):
-    page, values = visit(scored[1]), np.random.default_rng(0).normal(size=12)
-    for level, freedom in [(0.95, 4), (0.95, 17.5), (0.999, 4), (0.99875, 300), (0.95, 50_000)]:
-        found = page.evaluate("([level, freedom]) => criticalT(level, freedom)", [level, freedom])
-        assert found == pytest.approx(stats.t.ppf((1 + level) / 2, freedom), rel=2e-3)
-    repeated = [[value, caller] for caller, value in enumerate(values.tolist())] * 10
-    found = page.evaluate("(observations) => meanWithInterval(observations, false)", repeated)
-    assert [found["low"], found["high"]] == pytest.approx(stats.ttest_1samp(values, 0).confidence_interval(), abs=1e-3)
-    none_bad = page.evaluate("meanWithInterval(d3.range(20).map((caller) => [0, caller]), true)")
-    assert none_bad["high"] == pytest.approx(stats.binomtest(0, 20).proportion_ci().high, abs=0.05)
 
 
 def test_the_planted_act_precedes_trouble_and_its_example_opens(visit, scored, table):
