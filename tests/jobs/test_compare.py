@@ -52,7 +52,7 @@ def test_with_few_ratings_the_models_opinion_fails_a_release_only_on_request(run
     calls = pd.concat([surveyed(rng(), 500, 0.2, bot="v1"), surveyed(rng(1), 500, 0.01, bias=-0.5, bot="v2")])
     rows = compare(calls, by="bot").groups
     assert rows[["basis", "verdict"]].to_numpy().tolist() == [["survey", "baseline"], ["model", "worse"]]
-    assert rows["difference"][1] == pytest.approx(rows["model"][1] - rows["model"][0])
+    assert rows["difference"][1] == pytest.approx(rows["model"][1] - rows["model"][0]) and np.isnan(rows["low"][1])
     passed = run(calls, "--by", "bot", "--fail-if-worse")
     assert passed.exit_code == 0 and "worse*" in passed.stdout and "* The model's opinion alone." in passed.stdout
     assert run(calls, "--by", "bot", "--fail-if-worse", "--trust-model").exit_code == 3

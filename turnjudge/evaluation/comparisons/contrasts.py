@@ -53,13 +53,15 @@ class Contrasts:
             change, reference = difference(own[shared], others[shared], risk), others[shared].mean
             verdict = self._verdict(change)
         basis, is_rated = next(iter(own)), ~np.isnan(self._answers[these]) & self.outcome.is_surveyed
-        held_out = pd.Series(self._held_out[these])
+        held_out, mean = pd.Series(self._held_out[these]), own[basis].interval(self.outcome.bounds)
+        if basis == MODEL and self.outcome.answer:  # its narrow interval would pass for one of the survey's mean
+            mean = Interval(mean.value)
         return {
             "calls": len(these),
             "rated": int(is_rated.sum()),
             "rated_gap": held_out[is_rated].mean() - held_out[~is_rated].mean(),
             "model": own[MODEL].mean if MODEL in own else np.nan,
-            **dict(zip(("mean", "low", "high"), own[basis].interval(self.outcome.bounds), strict=True)),
+            **dict(zip(("mean", "low", "high"), mean, strict=True)),
             "basis": basis,
             "reference": reference,
             **dict(zip(("difference", "difference_low", "difference_high"), change, strict=True)),

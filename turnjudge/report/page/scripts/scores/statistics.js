@@ -111,8 +111,9 @@ function sideBySide(shown, all, base, outcome) {
     const [basis] = Object.keys(own);
     const [rated, unrated] = [true, false].map((is) => group.calls.filter((call) => (call.answer != null) === is));
     const gap = d3.mean(rated, (call) => call.heldOut) - d3.mean(unrated, (call) => call.heldOut);
-    const row = { ...group, ...intervalOf(own[basis], outcome.bounds), basis, model: own.model?.mean };
-    Object.assign(row, { rated: rated.length, gap: Number.isNaN(gap) ? null : gap });
+    const { value, ...ends } = intervalOf(own[basis], outcome.bounds);
+    const row = { ...group, value, ...(basis === "model" && outcome.answer ? {} : ends), basis };
+    Object.assign(row, { model: own.model?.mean, rated: rated.length, gap: Number.isNaN(gap) ? null : gap });
     if (group === base) return { ...row, difference: {}, verdict: "baseline" };
     const rest = () => all.flatMap((other) => (other === group ? [] : other.calls));
     const others = ofBase ?? estimatesOf(rest(), outcome);
