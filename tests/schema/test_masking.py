@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from turnjudge.schema.masking import masked, masked_message, masked_speech, masked_table
+from turnjudge.schema.masked_text import masked, masked_message, masked_speech
+from turnjudge.schema.masking import masked_table
 
 NAMES = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 

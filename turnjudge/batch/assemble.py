@@ -30,8 +30,11 @@ def turn_rows(results: Sequence[Measured], plan: Plan, settings: Settings) -> pd
     # Which columns there are follows from the plan, so that every part of a batch has the same.
     if plan.has_pairs:
         rows["file_offset"] = np.array([turn.file_offset for turn in turns])
-    if plan.has_transcripts:
+    if (recogniser := plan.calls[0].wording.recogniser) or plan.has_transcripts:
         rows["text"] = _text([turn.text for turn in turns])
+    if recogniser:
+        rows["recogniser"] = _text([recogniser if turn.heard_language else "" for turn in turns])
+        rows["heard_language"] = _text([turn.heard_language for turn in turns])
     added = {"band": settings.band, "status": _text([status for result in results for status in result.statuses])}
     if settings.encoder:
         added["encoder"] = settings.encoder

@@ -18,7 +18,7 @@ from turnjudge.audio.decode import decode
 from turnjudge.audio.remote import is_restored, stamp_of
 from turnjudge.batch.assemble import problem_rows, turn_rows
 from turnjudge.batch.store import Results, Store, digest
-from turnjudge.batch.task import ARCHIVED, NARROW, Measured
+from turnjudge.batch.task import ARCHIVED, NARROW, SWAPPED, Measured
 from turnjudge.batch.workers import measure_calls, open_pool
 from turnjudge.corpus.plan import Plan
 from turnjudge.errors import TurnjudgeError, log
@@ -43,8 +43,10 @@ class Batch:
         jobs: int | None,
         scheduler: str | None,
         auto_band: bool = False,
+        lenders: Sequence[Path] = (),
     ) -> None:
-        self.plan, self._store = plan, store
+        """`lenders` are other stores, in which the same calls may have been transcribed."""
+        self.plan, self._store, self._lenders = plan, store, lenders
         self.problems: list[Problem] = []  # filled as `parts` is read
         self._notes: dict[str, list[str]] = {}  # likewise; by kind
         self._keys = [(digest(call), _stamp(call, plan)) for call in plan.calls]
@@ -68,7 +70,7 @@ class Batch:
     def fingerprint(self) -> bytes:
         """Equal for two batches only if their parts and problems are."""
         failures = sorted((number, result.problems) for number, result in self._transient.items())
-        total = hashlib.sha256(digest(self._results.definitions, failures, sorted(self._archived)))
+        total = hashlib.sha256(digest(self._results.definitions, failures, sorted(self._causes.items())))
         for key in self._keys:
             total.update(b"".join(key))
         for table in (self.plan.turns, self.plan.ratings):
@@ -110,18 +112,22 @@ class Batch:
         """Fill the store. With `until_narrow`, give up at the first call that is too narrow, and return it."""
         calls, self.settings, self._results = self.plan.calls, settings, Results(self._store, settings)
         self._rows, self._transient = np.zeros(len(calls), np.int64), dict[int, Measured]()
-        self._archived: set[int] = set()
+        self._causes: dict[int, str] = {}  # of failures, some of which may end though the files stay the same
         for number, call in enumerate(calls):
             self._rows[number], cause = self._results.find(self._keys[number])
             if cause == NARROW and until_narrow:
                 return call
-            if cause == ARCHIVED and all(map(is_restored, call.files)):
+            is_back = cause == ARCHIVED and all(map(is_restored, call.files))
+            if is_back or (cause == SWAPPED and call.wording.trusts_customer):
                 self._rows[number] = 0
-            elif cause == ARCHIVED:
-                self._archived.add(number)
+            elif cause:
+                self._causes[number] = cause
         missing = np.flatnonzero(self._rows == 0).tolist()
         if kept := len(calls) - len(missing):
             log.info("%d of the %d calls were measured in the %s band before.", kept, len(calls), settings.band)
+        for lender in self._lenders if calls[0].wording.recogniser else ():
+            if (lent := self._results.borrow([self._keys[number] for number in missing], lender)) > 0:
+                log.info("The words of %d calls are taken from %s.", lent, lender.parent)
         if not until_narrow:
             return self._run(missing, until_narrow=False)
         # To waste little on a band that must be given up, the likeliest call goes first. The others go in an order
@@ -138,7 +144,9 @@ class Batch:
         wanted = takewhile(lambda _: not narrow, numbers)
         calls = ((number, self._results.with_turns(self._keys[number], self.plan.calls[number])) for number in wanted)
         kept = chain.from_iterable(map(self._keep, measure_calls(calls, self.settings, self._pool())))
-        for result in with_progress(kept, len(numbers), "Measuring"):
+        for result in with_progress(
+            kept, len(numbers), "Transcribing" if self.plan.calls[0].wording.recogniser else "Measuring"
+        ):
             if result.cause == NARROW and until_narrow:
                 narrow.append(result.call)
         return narrow[0] if narrow else None
@@ -146,8 +154,8 @@ class Batch:
     def _keep(self, results: list[tuple[int, Measured]]) -> list[Measured]:
         with self._store.database:  # one transaction
             for number, result in results:
-                if result.cause == ARCHIVED:
-                    self._archived.add(number)
+                if result.cause:
+                    self._causes[number] = result.cause
                 if result.transient:
                     self._transient[number] = result
                 else:

@@ -6,7 +6,7 @@ import math
 import os
 import sqlite3
 from collections.abc import Collection, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import fields, replace
 from importlib.metadata import version
 from operator import attrgetter
@@ -43,6 +43,7 @@ CREATE TABLE records (output TEXT PRIMARY KEY, fingerprint BLOB, content BLOB)
 """
 _JOINED = "turns t JOIN features f ON f.turns = t.id"
 _BESIDE_FILE = attrgetter(*(field.name for field in fields(Turn)[1:]))
+_COPIED, _TRANSCRIBED = 1, 2  # `has_words`; unmasked words count as the first
 _BUSY_SECONDS = 60  # runs with different outputs in one folder share a store
 
 Key = tuple[bytes, bytes]  # the digests of what a call is, and of the state of its files before they were read
@@ -82,14 +83,16 @@ class Store:
     def forget_outdated(self, listed: Collection[str], current: Collection[Key], only: File | None) -> int:
         """Erase what was kept of recordings that are gone, and return their number. `only` limits that to one.
 
-        What came from a transcript goes too, unless its key and stamp are `current`: it may have been redacted since.
+        Words go too, unless their key and stamp are `current`: their source may have been redacted since. Those that
+        were transcribed and masked are dear, and stay until their own recording changes.
         """
         query = "SELECT id, file, key, stamp, has_words FROM turns WHERE ?1 IS NULL OR file = ?1"
-        gone, rows = set(), []
+        gone, rows, stamps = set(), [], {stamp for _, stamp in current}
         for row, name, key, stamp, has_words in self.database.execute(query, (only and os.fsencode(str(only)),)):
             if (file := os.fsdecode(name)) not in listed and is_gone(as_file(file)):
                 gone.add(file)
-            if file in gone or (has_words and (key, stamp) not in current):
+            is_stale = (key, stamp) not in current if has_words == _COPIED else file in listed and stamp not in stamps
+            if file in gone or (has_words and is_stale):
                 rows.append((row,))
         with self.database:
             self.database.executemany("DELETE FROM turns WHERE id = ?", rows)
@@ -146,6 +149,28 @@ class Results:
         with _reading(call):
             return replace(call, located=tuple(_turns_in(found[0], call)[0])) if found else call
 
+    def borrow(self, keys: Collection[Key], other: Path) -> int:
+        """Copy the transcribed turns that another store has for these calls, and return their number."""
+        query = (
+            "SELECT file, has_words, content FROM turns JOIN methods m ON method = m.id "
+            "WHERE (key, stamp, definition) = (?, ?, ?)"
+        )
+        insert, definition = (
+            "INSERT OR IGNORE INTO turns VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+            json.dumps(self.definitions[0]),
+        )
+        rows = []
+        with (
+            suppress(sqlite3.Error),
+            closing(sqlite3.connect(f"{other.absolute().as_uri()}?mode=ro", uri=True)) as lender,
+        ):
+            for key, stamp in keys:
+                rows += [
+                    (key, self._turns_method, stamp, *row) for row in lender.execute(query, (key, stamp, definition))
+                ]
+        with self._database:
+            return self._database.executemany(insert, rows).rowcount
+
     def put(self, key: Key, result: Measured) -> int:
         """Keep a result, in place of any for earlier versions of its files, and return its row. The caller commits."""
         call, execute = result.call, self._database.execute
@@ -157,7 +182,7 @@ class Results:
         (row,) = execute(
             "INSERT INTO turns VALUES (NULL, ?1, ?3, ?2, ?4, ?5, ?6) "
             "ON CONFLICT DO UPDATE SET content = iif(?7, content, excluded.content) RETURNING id",
-            (*key, self._turns_method, os.fsencode(str(call.file)), bool(call.transcripts), turns, bool(call.located)),
+            (*key, self._turns_method, os.fsencode(str(call.file)), _words_in(call), turns, bool(call.located)),
         ).fetchall()[0]
         times = np.reshape([(turn.start, turn.end) for turn in result.turns], (-1, 2))
         numbers = (
@@ -196,6 +221,10 @@ def _reading(call: Call) -> Iterator[None]:
 def _turns_in(content: str, call: Call) -> tuple[list[Turn], list[tuple[str, str]]]:
     (turns, notes), files = json.loads(content), call.files
     return [Turn(None if file is None else files[file], *rest) for file, *rest in turns], notes
+
+
+def _words_in(call: Call) -> int:
+    return _COPIED if call.transcripts or call.wording.keeps_numbers else _TRANSCRIBED * bool(call.wording.recogniser)
 
 
 def _customers(turns: list[Turn]) -> list[int]:

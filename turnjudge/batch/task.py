@@ -1,10 +1,11 @@
-"""The work on one call, as a worker does it, in two stages: find its turns, and measure the customer's."""
+"""The work on one call, as a worker does it, in stages: find its turns, give them words, and measure the customer's."""
 
 import math
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
+from typing import cast
 
 import numpy as np
 
@@ -16,11 +17,15 @@ from turnjudge.audio.track import Track
 from turnjudge.corpus.locate import locate_turns
 from turnjudge.errors import TurnjudgeError, log
 from turnjudge.limits import LONGEST_TURN_SECONDS
-from turnjudge.schema.call import SIDES, Call, Turn
+from turnjudge.pretrained.hub import UnusableModel
+from turnjudge.schema.call import ORDER, SIDES, Call, Turn
 from turnjudge.schema.location import File
+from turnjudge.schema.masked_text import masked_message, masked_turns
 from turnjudge.schema.statuses import NOT_MEASURED, OVERLAPPED, SILENT, TOO_SHORT
+from turnjudge.transcription.roles import is_swapped
 
 NARROW, ARCHIVED = "narrow", "archived"  # the wide band was asked of telephone audio; it lies in cold storage
+SWAPPED = "swapped"  # its customer talks like the agent
 TASK_SECONDS = 0.5  # after this long a task hands back its results, so that a killed run loses little
 OVERSHOOT = 0.5  # seconds by which a turn's end may pass the end of its recording; transcripts round generously
 
@@ -30,18 +35,25 @@ class Measured:
     """One call's result. A call that failed has no turns."""
 
     call: Call
-    located: list[Turn] = field(default_factory=list)  # as the first stage gave them
+    located: list[Turn] = field(default_factory=list)  # with their words
     turns: list[Turn] = field(default_factory=list)  # with the times that were measured
     features: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))  # a row for each turn
     statuses: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     notes: list[tuple[str, str]] = field(default_factory=list)  # of what was left out: each one's kind and message
-    cause: str = ""  # NARROW or ARCHIVED, if it failed for that
+    cause: str = ""  # NARROW, ARCHIVED or SWAPPED, if it failed for that
     transient: bool = False  # it failed for a reason that may be gone on the next run
 
 
 class _NarrowAudio(TurnjudgeError):
     pass
+
+
+class _SwappedRoles(TurnjudgeError):
+    pass
+
+
+_CAUSES = {_NarrowAudio: NARROW, Archived: ARCHIVED, _SwappedRoles: SWAPPED}
 
 
 class _MeasuringError(TurnjudgeError):
@@ -68,17 +80,50 @@ def measure_call(call: Call, settings: Settings, on_progress: Progress = unheede
     located: list[Turn] = []
     with _warnings() as notes, closing(Recordings(settings.rate, on_progress)) as recordings:
         try:
-            located += call.located or locate_turns(call, recordings)
+            located += call.located or _with_words(call, locate_turns(call, recordings), settings, recordings)
+            _check_roles(call, located)
             result = measure_turns(call, located, settings, recordings)
         except TurnjudgeError as error:
-            cause = NARROW if isinstance(error, _NarrowAudio) else ARCHIVED if isinstance(error, Archived) else ""
+            cause = _CAUSES.get(type(error), "")
             is_outside = isinstance(error, ReadError | _MeasuringError) or isinstance(
                 error.__context__, OSError | ImportError
             )
             result = Measured(call, problems=[str(error)], cause=cause, transient=is_outside and not cause)
         except Exception as error:  # one bad recording never stops a batch
             result = unmeasured(call, f"{type(error).__name__}: {error}")
-    return replace(result, located=located, notes=list(notes))
+    names = [call.id, *(name for file in call.files for name in (str(file), file.name, file.stem))]
+    problems = [masked_message(problem, names) for problem in result.problems]  # they may quote a transcript
+    return replace(result, located=located, problems=problems, notes=[(k, masked_message(n, names)) for k, n in notes])
+
+
+def _with_words(call: Call, turns: list[Turn], settings: Settings, recordings: Recordings) -> list[Turn]:
+    if call.wording.recogniser:
+        from turnjudge.transcription.turns import transcribed  # other runs never pay for its imports
+
+        for turn in [turn for turn in turns if turn.file and turn.role == "customer"][: settings.band == "wide"]:
+            recording = recordings.get(cast(File, turn.file))
+            _require_wide(recording, _track_of(turn, recording))  # before the long work, which would be thrown away
+        try:
+            turns = transcribed(turns, call.wording, recordings)
+        except UnusableModel as error:
+            raise _MeasuringError(str(error)) from None
+    return turns if call.wording.keeps_numbers or not any(turn.text for turn in turns) else masked_turns(turns)
+
+
+def _check_roles(call: Call, turns: list[Turn]) -> None:
+    """Only where --customer decided them. A transcript or a table that states the roles needs no such option."""
+    if not call.customer or call.wording.trusts_customer or not any(turn.text for turn in turns):
+        return
+    turns = masked_turns(turns) if call.wording.keeps_numbers else turns
+    if is_swapped(*([turn.text for turn in turns if turn.role == role] for role in ("customer", "agent"))):
+        sides = ("in", "out") if call.other_file else SIDES
+        named = dict(zip((*SIDES, *ORDER), (*sides, *ORDER), strict=True))
+        other = dict(zip(named, (*sides[::-1], *ORDER[::-1]), strict=True)).get(call.customer)
+        cure = f"Use --customer {other}, or a `customer` column in the ratings" if other else "Correct --customer"
+        raise _SwappedRoles(
+            f"{call.file}: the side named as the customer ({named.get(call.customer, call.customer)}) talks like the "
+            f"agent, so its voice is not measured. {cure}. If you listened and it is right, add --trust-customer."
+        )
 
 
 @contextmanager

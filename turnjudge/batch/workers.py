@@ -22,7 +22,7 @@ Work = Callable[..., list[Measured]]
 ATTEMPTS = 3  # at a call whose worker dies or hangs
 _MOST_CALLS_A_TASK = 128  # to hand over a short utterance alone would cost as much as to measure it
 PATIENCE = 60.0  # seconds without progress after which a worker counts as hung
-_NEURAL_PATIENCE = 10  # times that: an encoder may have to be downloaded, and is slower than real time on some CPUs
+_NEURAL_PATIENCE = 10  # times that: a model may have to be downloaded, and is slower than real time on some CPUs
 
 
 class Pool(Protocol):
@@ -69,13 +69,14 @@ def measure_calls(
     calls: Iterable[Numbered], settings: Settings, pool: Pool, work: Work = measure_some
 ) -> Iterator[list[tuple[int, Measured]]]:
     """The numbered calls' results, a task's at a time, as they finish. `calls` is read only as the workers need it."""
-    patience = _patience() * (_NEURAL_PATIENCE if settings.features == "neural" else 1)
-    waiting, size = iter(calls), 1
+    waiting, size, usual_patience = iter(calls), 1, _patience()
     again, under_way = deque[list[Numbered]](), dict[Future[Outcome], list[Numbered]]()
     while True:
         room = pool.room()
         while len(under_way) < room and (some := again.popleft() if again else list(islice(waiting, size))):
             task = pickle.dumps((work, ([call for _, call in some], settings)))
+            is_neural = settings.features == "neural" or some[0][1].wording.recogniser
+            patience = usual_patience * (_NEURAL_PATIENCE if is_neural else 1)
             under_way[pool.submit(task, patience, ATTEMPTS if len(some) == 1 else 1)] = some
         if not under_way:
             return

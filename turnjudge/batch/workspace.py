@@ -38,6 +38,11 @@ def store_in(folder: Path | None) -> AbstractContextManager[Store]:
     return open_store(outside if outside.exists() else _made(folder / HIDDEN) / _STORE)
 
 
+def stores_in(*folders: Path) -> list[Path]:
+    """Those that there are."""
+    return [store for folder in folders if (store := folder / HIDDEN / _STORE).is_file()]
+
+
 def keep_store_outside(folder: Path) -> None:
     """A private folder is made to be passed on, so the store, with its words and paths, moves out of it for good."""
     inside, outside = folder / HIDDEN / _STORE, _made(_outside(folder)) / _STORE

@@ -18,7 +18,9 @@ from turnjudge.formats.options import ReadOptions
 from turnjudge.formats.tables.write import check_format, for_writing, write_table
 from turnjudge.jobs.inputs import inputs_of, open_plan, open_table
 from turnjudge.jobs.options import ExtractOptions, Place, takes
+from turnjudge.jobs.wording import with_wording
 from turnjudge.schema.columns import PROBLEM_COLUMNS, PROBLEMS_HEADER
+from turnjudge.schema.masking import masked_table
 
 
 @takes(ExtractOptions)
@@ -37,7 +39,7 @@ def extract(
     in `problems.csv` beside `output`. Measurements are kept for the next run in the folder `store`, by default that of
     `output`. The other arguments are the options of `turnjudge extract`.
     """
-    plan = None if is_logs(audio, ReadOptions.of(**options)) else open_plan(audio, options)
+    plan = None if is_logs(audio, ReadOptions.of(**options)) else with_wording(open_plan(audio, options), options)
     band, features = options["band"], options["features"]
     path = None if output is None else Path(output)
     if path:
@@ -59,6 +61,7 @@ def extract(
             plan, settings, kept, jobs=options["jobs"], scheduler=options["scheduler"], auto_band=band == "auto"
         )
         parts: Iterable[pd.DataFrame] = _counted(batch)
+        parts = parts if options["keep_numbers"] else map(masked_table, parts)
         try:
             parts = list(parts) if return_rows or not path else parts
             if path:

@@ -17,16 +17,18 @@ from turnjudge.batch.assemble import turn_rows
 from turnjudge.batch.record import RunRecord
 from turnjudge.batch.run import PART_TURNS, Batch, NothingMeasured, log_problems
 from turnjudge.batch.store import Store, digest
-from turnjudge.batch.workspace import claim, keep_store_outside, store_in
+from turnjudge.batch.workspace import claim, keep_store_outside, store_in, stores_in
 from turnjudge.choices import EngineName
 from turnjudge.errors import TurnjudgeError, examples, log
 from turnjudge.formats.options import listed
 from turnjudge.formats.tables.typed import Table, name_of
 from turnjudge.jobs.inputs import inputs_of, is_audio, open_plan, open_table
-from turnjudge.jobs.options import DEFAULT_MODEL, Place, ScoreOptions, takes
+from turnjudge.jobs.options import DEFAULT_MODEL, DEFAULT_TABLE, Place, ScoreOptions, takes
+from turnjudge.jobs.wording import with_wording
 from turnjudge.model.fit import check_fit
 from turnjudge.model.model import Model
 from turnjudge.model.storage import load_model, model_json
+from turnjudge.pretrained.sentences import fetch_text_encoder
 from turnjudge.report.call_columns import CallColumns
 from turnjudge.report.folder import Folder, Scores, Summary
 from turnjudge.report.gone import gone_calls, like
@@ -34,10 +36,11 @@ from turnjudge.report.measured import Measured
 from turnjudge.report.page.writer import ReportWriter
 from turnjudge.report.privacy import columns_to_keep, private_columns, without_words
 from turnjudge.report.reliability import Reliability
-from turnjudge.report.tables import score_calls, worst_first
+from turnjudge.report.tables import RESULTS, score_calls, worst_first
 from turnjudge.report.unknown import Unknown
 from turnjudge.report.unlike import Unlike
 from turnjudge.schema.columns import PROBLEM_COLUMNS
+from turnjudge.schema.masking import masked_table
 
 
 @takes(ScoreOptions)
@@ -53,16 +56,22 @@ def score(
     if options["keep"] and not private:
         raise TurnjudgeError("--keep names the columns that stay under --private. Add that option, or leave it out.")
     inputs = [model, *inputs_of(source, options)]
+    beside_model = Path() if isinstance(model, Model) else Path(model).parent
     model = model if isinstance(model, Model) else load_model(model)
     unread: list[dict[str, str]] = []
     if is_audio(source):
-        plan, settings = open_plan(cast(Place, source), options), _settings(model, options["engine"])
+        plan = with_wording(open_plan(cast(Place, source), options), options, model.recogniser, model.language)
+        settings = _settings(model, options["engine"])
         table = turn_rows([], plan, settings).reindex([0]).assign(band=settings.band)  # shows the columns to come
     else:
-        plan, table = None, open_table(source, options, on_problem=unread.append)
+        plan, table = None, open_table(source, {**options, "keep_numbers": True}, on_problem=unread.append)
     check_fit(table, model, name_of(source))
+    if "text" in table and any(own.is_pretrained for own in model.sources.values()):
+        fetch_text_encoder()  # a missing one stops the run before any call is measured
     kept = columns_to_keep(table, listed(options["keep"])) if private else None
-    run = _Run(model, options["causal"], kept, options["forget_missing"], name_of(source), unread)
+    run = _Run(
+        model, options["causal"], kept, options["forget_missing"], options["keep_numbers"], name_of(source), unread
+    )
     with ExitStack() as stack:
         if output is not None:
             report = partial(ReportWriter, Path(output), model, keep=kept, audio_mb=options["audio_mb"], jobs=jobs)
@@ -75,8 +84,16 @@ def score(
             scores = run.scores(_table_parts(table))
         else:
             store = stack.enter_context(store_in(run.folder.path if run.folder else None))
-            run.batch = batch = Batch(plan, settings, store, jobs=jobs, scheduler=options["scheduler"])
-            asked = run.causal, kept, run.forget_missing, options["annotations"], float(options["audio_mb"])
+            lenders = stores_in(beside_model, Path(DEFAULT_TABLE).parent)  # where `train` and `extract` leave theirs
+            run.batch = batch = Batch(plan, settings, store, jobs=jobs, scheduler=options["scheduler"], lenders=lenders)
+            asked = (
+                run.causal,
+                kept,
+                run.forget_missing,
+                run.keep_numbers,
+                options["annotations"],
+                float(options["audio_mb"]),
+            )
             scores = run.kept_scores(store, digest(batch.fingerprint, model_json(model), asked))
     for sentence in scores.quality:
         log.info("%s", sentence)
@@ -103,6 +120,7 @@ class _Run:
     causal: bool
     keep: list[str] | None  # the own columns that stay, if the run is private
     forget_missing: bool
+    keep_numbers: bool
     source: str
     unread: list[dict[str, str]]  # the problems of logs without audio
     folder: Folder | None = None
@@ -146,10 +164,13 @@ class _Run:
     def _scored(
         self, parts: Iterable[pd.DataFrame], unknown: Unknown, unlike: Unlike, measured: Measured
     ) -> Iterator[pd.DataFrame]:
-        for part in parts:
+        for given in parts:
+            part = masked_table(given)  # the model never reads the numbers, so keeping them changes no judgment
             with threadpool_limits(1):
                 scored, calls = score_calls(part, self.model, unknown, causal=self.causal, unlike=unlike)
             self._calls.append(measured.count(part, scored, calls))
+            if self.keep_numbers:
+                scored = scored.assign(**{name: given[name] for name in scored if _was_masked(name, given, part)})
             yield (scored := scored if self.keep is None else without_words(scored))
         if not unknown.judged:
             raise TurnjudgeError(
@@ -161,18 +182,23 @@ class _Run:
         if self.folder and (gone := gone_calls(self.folder.path, calls, listing, forget=self.forget_missing)):
             self._calls.append(gone[0])
             self._gone = set(gone[0]["call"])
-            yield from _table_parts(like(gone[1], scored))
+            yield from _table_parts(like(gone[1] if self.keep_numbers else masked_table(gone[1]), scored))
 
     def _summary(self, unlike: Unlike, measured: Measured, own: CallColumns) -> Summary:
         calls, problems = pd.concat(self._calls, ignore_index=True), self._problems()
         with threadpool_limits(1):
             reliability = Reliability(self.model, unlike.titles(), measured.sentences())
         calls = worst_first(calls, sorted(set(problems["call"]) - set(calls["call"])))
-        return own.joined(calls, self.batch.plan.ratings if self.batch else None), problems, reliability
+        calls = own.joined(calls, self.batch.plan.ratings if self.batch else None)
+        return calls if self.keep_numbers else masked_table(calls), problems, reliability
 
     def _problems(self) -> pd.DataFrame:
         problems = [one for one in self.batch.problems if one["call"] not in self._gone] if self.batch else self.unread
         return pd.DataFrame(problems, columns=PROBLEM_COLUMNS, dtype="str")
+
+
+def _was_masked(column: str, given: pd.DataFrame, masked: pd.DataFrame) -> bool:
+    return column in given and column not in RESULTS and not given[column].equals(masked[column])
 
 
 def _table_parts(table: pd.DataFrame) -> Iterator[pd.DataFrame]:
