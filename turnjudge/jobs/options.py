@@ -3,7 +3,7 @@
 import inspect
 import math
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import wraps
 from numbers import Real
@@ -190,7 +190,7 @@ class HMMOptions(Evaluating, RatingScale, total=False):
 class CompareOptions(TypedDict, total=False):
     by: Annotated[str | None, Option("Its values make the groups. Default: the latest week.", metavar="COLUMN")]
     where: Annotated[
-        "Mapping[str, object] | None",
+        dict[str, object] | None,
         Option("Only these calls; repeatable. FROM..TO is a range.", None, list[str], "COLUMN=VALUE", parse=_wanted),
     ]
     baseline: Annotated[object, Option("The group that the others are set against.", None, str, "VALUE")]
