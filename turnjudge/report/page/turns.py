@@ -52,8 +52,14 @@ def turns_script(turns: pd.DataFrame) -> bytes:
     """A script that hands the turns to the page, a list for each column that holds anything."""
     shown = turns.drop(columns=["call", "file", "aligned", "until"]).dropna(axis="columns", how="all")
     shown = shown.round(dict.fromkeys(shown.columns.difference(["p", "rating"]), 3))  # those two as in turns.csv
-    lists = (f'"{name}":{values.to_json(orient="values", double_precision=6)}' for name, values in shown.items())
+    lists = (f'"{name}":{_array(values)}' for name, values in shown.items())
     return f"document.currentScript.turns={{{','.join(lists)}}};\n".encode()
+
+
+def _array(values: pd.Series) -> str:
+    """Most turns lack most numbers, and in a script a gap in a list can stay empty."""
+    text = values.to_json(orient="values", double_precision=6)
+    return text.replace("null", "") if values.dtype.kind in "fi" else text
 
 
 def call_lines(turns: pd.DataFrame, turning_turn: pd.Series) -> pd.DataFrame:

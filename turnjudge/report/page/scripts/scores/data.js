@@ -19,7 +19,7 @@ const ownColumns = columns.filter((column) => column !== surveyColumn);
 /** Columns with a few values that calls share, such as a queue. They are shown without being asked for. */
 const mainColumns = ownColumns
   .filter(({ name, kind, values }) => name !== "speaker" && kind !== "date" && values.length > 1)
-  .filter(({ values }) => values.length <= Math.min(12, calls.length / 2))
+  .filter(({ name, values }) => name === "topic" || values.length <= Math.min(12, calls.length / 2))
   .slice(0, 3);
 
 /** What is plotted, higher being better: the rating or, if the model saw none, the chance of satisfaction. */

@@ -112,11 +112,13 @@ function ratingBadge(call) {
 const turningPlace = (call) => (call.timed ? clock(call.turningPoint) : `Turn ${call.turningTurn}`);
 
 const turnLink = (call, turn, place, ...text) =>
-  h("a", { href: callAddress(call.id, turn) }, h("b", place), h("span", { dir: "auto" }, text));
+  h("a", { href: callAddress(call.id, turn) }, place && h("b", place), h("span", { dir: "auto" }, text));
 
 function turningPoint(call) {
-  if (call.turningTurn == null) return null;
-  return turnLink(call, call.turningTurn, turningPlace(call), call.quote ? `“${call.quote}”` : call.evidence);
+  const reason = call.reason && capitalised(call.reason.replace(/^The customer (said )?/, ""));
+  const text = reason ?? (call.quote ? `“${call.quote}”` : call.evidence);
+  if (call.turningTurn == null) return reason && turnLink(call, null, null, reason);
+  return turnLink(call, call.turningTurn, turningPlace(call), text);
 }
 
 /** The turn that fits the search best, from a few words before the first hit. */
