@@ -85,3 +85,11 @@ def test_refusals(model, tmp_path):
     turnjudge.save_model(model, tmp_path / "model.svg")
     with pytest.raises(turnjudge.TurnjudgeError, match="is an input"):
         turnjudge.show_model(tmp_path / "model.svg", picture=tmp_path / "model.svg")
+
+
+def test_turns_that_alternate_show_no_transition_within_a_party(model):
+    view = turnjudge.show_model(model)
+    sources, targets = (view.states["party"][view.transitions[end]].to_numpy() for end in ("source", "target"))
+    assert (sources != targets).all()
+    assert view.transitions.groupby("source")["probability"].sum().between(0.9, 1 + 1e-9).all()
+    assert view.states.groupby("party")["initial"].sum().tolist() == pytest.approx([1, 1])

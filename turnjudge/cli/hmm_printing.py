@@ -7,13 +7,14 @@ import pandas as pd
 from turnjudge.cli.printing import figure, print_table
 from turnjudge.evaluation.higashinaka.criteria import SIGNIFICANCE
 from turnjudge.evaluation.higashinaka.results import Dimension, HMMEvaluation
-from turnjudge.report.model_view import ACT_MODELS, LEAST_TRANSITION, ModelView
+from turnjudge.report.model_view import ACT_MODELS, LEAST_TRANSITION, ModelView, shortened
 
 _CRITERIA = {"mr": "MR", "mae": "MAE", "kl": "KL", "mr_per_rating": "MR/r", "mae_per_rating": "MAE/r", "rho": "rho"}
 _HIGHER_IS_BETTER = ("mr", "mr_per_rating", "rho")
 _SEE_TURN_RATINGS = ["supervised", "constant"]
 _MARKS = {"random": "r", "supervised": "s", "constant": "k", "anchored": "a"}
 _MARKS_A_LINE = 4
+_PROMPTS_SHOWN = 10
 
 
 def print_dimensions(evaluation: HMMEvaluation) -> None:
@@ -81,9 +82,14 @@ def print_view(view: ModelView) -> None:
                 ),
                 text_columns=3,
             )
+    if view.prompts:
+        title = f"{len(view.prompts)} prompts were learnt from what the agents say"
+        print_table(title, ["the commonest"], zip(view.prompts[:_PROMPTS_SHOWN]), text_columns=1)
+    if view.topics:
+        print_table("Topics, from how callers open", ["topic"], zip(view.topics), text_columns=1)
     for note in view.notes:
         print(note)
 
 
 def _listed(acts: list[tuple[str, float]]) -> str:
-    return ", ".join(f"{act} {probability:.2f}" for act, probability in acts) or "-"
+    return ", ".join(f"{shortened(act)} {probability:.2f}" for act, probability in acts) or "-"

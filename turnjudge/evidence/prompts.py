@@ -21,9 +21,8 @@ _LINKING_COSINE, _LEAST_COSINE = 0.35, 0.5
 _RARE = 0.01  # of the sentences. Rarer terms weigh no more, as most of them are names, dates and prices.
 _PAIR_WEIGHT = 0.5  # of two words in a row, against one
 _TOGETHER = 0.8  # the share of both their uses in which one sentence follows another, for the two to be one prompt
-_SENTENCE_END = re.compile(
-    r"(?<=[.?!…؟।])(?<!\b[A-Z]\.)(?<!\b[DM]r\.)(?<!\b(?:Ms|St)\.)(?<!Mrs\.)(?<!\.m\.)\s+|(?<=[。？！])"
-)
+_NO_ABBREVIATION = r"(?<!\b[A-Z]\.)(?<!\b[DM]r\.)(?<!\b(?:Ms|St)\.)(?<!Mrs\.)(?<!\.m\.)"
+_SENTENCE_END = re.compile(rf"(?<=[.?!…؟।]){_NO_ABBREVIATION}\s+|(?<=[。\uff1f\uff01])")
 _GAPS = re.compile(r"…(?:\s*…)+")
 
 

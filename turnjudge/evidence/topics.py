@@ -82,7 +82,8 @@ def _openings(turns: pd.DataFrame, later_words: int) -> Iterator[tuple[str, list
             if len(opening := opening + _words(texts[row])) >= _OPENING_WORDS:
                 break
         if len(own):
-            later = (word for other in rows[rows > row] for word in _words(texts[other]))
+            others = rows[(rows > row) | ((rows > own[0]) & ~is_customer[rows])]
+            later = (word for other in others for word in _words(texts[other]))
             yield str(call), opening[:_LONGEST_OPENING], list(islice(later, later_words))
 
 

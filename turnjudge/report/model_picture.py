@@ -18,12 +18,11 @@ from matplotlib.path import Path as Curve
 
 from turnjudge.errors import log
 from turnjudge.files import whole_file
-from turnjudge.report.model_view import ACT_MODELS, LEAST_TRANSITION, LIKELIEST_ACTS, ModelView
+from turnjudge.report.model_view import ACT_MODELS, LEAST_TRANSITION, LIKELIEST_ACTS, ModelView, shortened
 
 _WIDTH, _PITCH, _HEAD, _LINE, _MARGIN = 2.3, 2.65, 0.5, 0.21, 0.4
 _PANEL = 5.6  # the least width of a chart of acts
 _LEAST_REACH = 0.5  # log odds to either side in a chart, so that a slight effect looks slight
-_LONGEST_NAME = 26
 _INK, _FAINT, _UNHAPPY, _HAPPY, _COMMON = "#1f2933", "#66727f", "#c8452f", "#2b74ad", "#7b8794"
 _MOODS = mpl.colors.LinearSegmentedColormap.from_list("moods", [_HAPPY, "#86699c", _UNHAPPY])
 _STYLE: dict[Any, Any] = {
@@ -102,7 +101,7 @@ def _draw_state(canvas: Axes, state: pd.Series, acts: list[tuple[str, float]], h
         middle = top - _HEAD - 0.07 - (line + 0.5) * _LINE
         bar = Rectangle((left + 0.07, middle - 0.085), (_WIDTH - 0.14) * probability, 0.17, fc=colour, alpha=0.22, lw=0)
         canvas.add_patch(bar)
-        canvas.text(left + 0.1, middle, _short(act), va="center")
+        canvas.text(left + 0.1, middle, shortened(act), va="center")
         canvas.text(left + _WIDTH - 0.1, middle, f"{probability:.2f}", va="center", ha="right", color=_FAINT)
 
 
@@ -147,7 +146,7 @@ def _draw_acts(chart: Axes, acts: pd.DataFrame) -> None:
     effect, places = np.log(acts["odds"].to_numpy()), -np.arange(len(acts))
     bars = chart.barh(places, effect, 0.7, color=np.where(effect > 0, _UNHAPPY, _HAPPY))
     chart.bar_label(bars, [f"\N{MULTIPLICATION SIGN}{odds:.2f}" for odds in acts["odds"]], padding=3, size=8)
-    chart.set_yticks(places, [f"{row.party}: {_short(row.act)}" for row in acts.itertuples()])
+    chart.set_yticks(places, [f"{row.party}: {shortened(row.act)}" for row in acts.itertuples()])
     low, high = min(effect.min(), -_LEAST_REACH), max(effect.max(), _LEAST_REACH)
     room = 0.28 * (high - low)  # for the figures
     chart.set(xlim=(low - room, high + room), ylim=(0.4 - len(acts), 0.6), xticks=[])
@@ -155,8 +154,3 @@ def _draw_acts(chart: Axes, acts: pd.DataFrame) -> None:
     chart.axvline(0, color=_FAINT, lw=0.8)
     chart.tick_params(length=0, labelcolor=_INK)
     chart.spines[:].set_visible(False)
-
-
-def _short(act: str) -> str:
-    act = "".join(letter if letter.isprintable() else " " for letter in act)
-    return act if len(act) <= _LONGEST_NAME else act[: _LONGEST_NAME - 1] + "\N{HORIZONTAL ELLIPSIS}"

@@ -17,6 +17,7 @@ ACT_MODELS = {"acts": "the acts model", "hmm": "the HMM's states"}
 _LEAST_EFFECT = 1.02  # an odds factor nearer to 1 is not worth a line
 _RARE = 0.005  # added to both probabilities of an odds factor, so that an act seen twice does not lead the list
 _HORIZON = 30  # positions of a usual call, over which the states' occupancy is taken
+_LONGEST_NAME = 26
 _ACT_COLUMNS = ["source", "party", "act", "odds", "frequency"]
 
 
@@ -30,6 +31,8 @@ class ModelView:
     transitions: pd.DataFrame  # source, target, probability: those above 0.1
     acts: pd.DataFrame  # source, party, act, odds (the factor on the odds of dissatisfaction), frequency
     notes: list[str]
+    prompts: list[str]  # all that were learnt, the commonest first
+    topics: list[str]  # likewise
 
     def likeliest(self, state: str) -> list[tuple[str, float]]:
         own = self.emissions[self.emissions["state"] == state].head(LIKELIEST_ACTS)
@@ -49,13 +52,16 @@ def view_of(model: Model) -> ModelView:
     # The mood in an agent's state is the caller's: agents' own are never judged.
     of_agents = [f"caller {level}" if level.endswith("satisfied") else level for level in levels]
     names = np.array([f"customer, {level}" for level in levels] + [f"agent, {level}" for level in of_agents], object)
+    initial, arcs = (
+        (2 * hmm.initial, _alternating(hmm)) if _ignores_order(hmm) else (hmm.initial, _arcs(hmm.transition))
+    )
     states = pd.DataFrame(
         {
             "party": np.repeat(PARTIES, slots),
             "level": levels * 2,
             "is_common": [level.startswith("common") for level in levels] * 2,
             "dissatisfied": np.tile(hmm.shares, 2),
-            "initial": hmm.initial.ravel(),
+            "initial": initial.ravel(),
         },
         pd.Index(names, name="state"),
     )
@@ -67,12 +73,12 @@ def view_of(model: Model) -> ModelView:
             "probability": hmm.hmm.emission.ravel(),
         }
     ).sort_values("probability", ascending=False, kind="stable", ignore_index=True)
-    arcs = _arcs(hmm)
     source, target = np.nonzero((arcs > LEAST_TRANSITION) & (not hmm.topology.startswith("ergodic")))
     transitions = pd.DataFrame({"source": names[source], "target": names[target], "probability": arcs[source, target]})
     acts = pd.DataFrame(_lexicon_acts(model) + _hmm_acts(hmm), columns=_ACT_COLUMNS)
     acts = acts.sort_values(["source", "odds"], ascending=[True, False], ignore_index=True)
-    return ModelView(hmm.topology, states, emissions, transitions, acts, _notes(model))
+    prompts, topics = (list(dict.fromkeys(own.names)) if own else [] for own in (model.prompts, model.topics))
+    return ModelView(hmm.topology, states, emissions, transitions, acts, _notes(model), prompts, topics)
 
 
 def _level_names(hmm: RatingHMM) -> list[str]:
@@ -87,14 +93,24 @@ def _act_names(symbols: tuple[str, ...]) -> np.ndarray:
     return np.array([symbol.partition(":")[2] for symbol in symbols], object)
 
 
-def _arcs(hmm: RatingHMM) -> np.ndarray:
+def _arcs(transition: np.ndarray) -> np.ndarray:
     """(states, states), the customer's first."""
-    return hmm.transition.transpose(0, 2, 1, 3).reshape(hmm.initial.size, -1)
+    return transition.transpose(0, 2, 1, 3).reshape(2 * transition.shape[2], -1)
+
+
+def _ignores_order(hmm: RatingHMM) -> bool:
+    """Whether each party has half of every state's arcs by construction, so that who speaks next is no evidence."""
+    return hmm.topology == "anchored" and np.allclose(hmm.transition.sum(axis=3), 1 / 2)
+
+
+def _alternating(hmm: RatingHMM) -> np.ndarray:
+    """The arcs given that the other party speaks next."""
+    return _arcs(2 * hmm.transition * (1 - np.eye(2))[:, :, None, None])
 
 
 def _hmm_acts(hmm: RatingHMM) -> list[tuple]:
     """Each act's probability where the caller is dissatisfied, against that where they are satisfied."""
-    arcs, party = _arcs(hmm), hmm.hmm.symbol_party
+    arcs, party = _arcs(hmm.transition), hmm.hmm.symbol_party
     visits = sum(hmm.initial.ravel() @ np.linalg.matrix_power(arcs, step) for step in range(_HORIZON))
     occupancy = np.reshape(visits, (2, -1))[party] + 1e-12
 
@@ -127,6 +143,9 @@ def _lexicon_acts(model: Model) -> list[tuple]:
 def _notes(model: Model) -> list[str]:
     hmm, weights = model.fusion.hmm, model.fusion.weights
     notes = {
+        "Who speaks is no evidence: starts are those of each party, and transitions those to the other.": (
+            _ignores_order(hmm)
+        ),
         f"All transitions are equal, at {1 / hmm.initial.size:.2f}.": hmm.topology.startswith("ergodic"),
         "The HMM's states emit no acts.": not hmm.vocabulary and model.sources.get("acts") is not None,
         "The model knows no acts.": not hmm.vocabulary and model.sources.get("acts") is None,
@@ -136,3 +155,8 @@ def _notes(model: Model) -> list[str]:
         ),
     }
     return [note for note, holds in notes.items() if holds]
+
+
+def shortened(act: str) -> str:
+    act = "".join(letter if letter.isprintable() else " " for letter in act)
+    return act if len(act) <= _LONGEST_NAME else act[: _LONGEST_NAME - 1] + "\N{HORIZONTAL ELLIPSIS}"

@@ -1,19 +1,29 @@
 """What precedes trouble: how the judgment moves from one customer turn to the next, by what happened in between."""
 
+from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from turnjudge.turns.timing import LONG_TURN, LONG_WAIT, SHORT_TURN
+from turnjudge.evidence.prompts import PROMPT
+from turnjudge.evidence.quotes import quoted
+from turnjudge.evidence.tokens import FILLERS, tokens_of
+from turnjudge.turns.timing import LONG_TURN, LONG_WAIT, SHORT_TURN, timing_flags
 
 LEAST_CALLS = 5  # for an interval
 MOST_EVENTS = 60
 EXAMPLES = 3
 _RISK = 0.05
+_LEAST_RISE = 0.02  # in the chance of dissatisfaction, beyond the usual; with enough calls, any less is "significant"
+_LEAST_FALL = 0.005  # of the usual rating, so that the page never shows a clear fall as 0.00
+_MOST_WORDINGS = 20_000  # that are followed at once; the rarest make way
 _ANY = ("any", "")
+_WORDING = "wording"
 _EVENT = ["kind", "name"]
+_PHONE = {"hold": "The customer is put on hold", "transfer": "The call is transferred"}
 _AGENT_TIMING = {
     "long wait": f"The agent speaks after {LONG_WAIT:g} s or more of silence",
     "interruption": "The agent interrupts",
@@ -25,7 +35,8 @@ _CUSTOMER_TIMING = {
     "interruption": "The customer interrupts",
 }
 _REPEAT = "The agent repeats an earlier turn word for word"
-_SHORTEST_REPEAT = 20  # characters; anyone may say "okay" twice
+_NODS = (FILLERS | {"thank", "thanks", "alright", "great", "good", "fine", "huh", "mhm", "no"}) - {"?"}
+_LONGEST_NOD = 4  # tokens
 
 
 class Precursors:
@@ -35,31 +46,47 @@ class Precursors:
         self._sums = pd.DataFrame()
         self._examples = pd.DataFrame()
 
-    def add(self, turns: pd.DataFrame) -> None:
-        """`turns` are whole calls, as `page_turns` gives them."""
-        steps = _steps(turns.reset_index(drop=True))
+    def add(self, scored: pd.DataFrame) -> None:
+        """Take the scored turns of some whole calls."""
+        if "customer" in scored and "role" not in scored:
+            scored = scored.assign(
+                role=np.where(scored["customer"], "customer", "agent"),
+                judgment=np.where(scored["flagged"], "dissatisfied", "satisfied"),
+            ).rename(columns={"p": "p_dissatisfied", "rating": "predicted_rating", "offset": "file_offset"})
+        steps = _steps(scored.reset_index(drop=True))
         if steps.empty:
             return
+        summed = {name: (name, "sum") for name in ("turned", "content", "rise", "value")}
         calls = steps.groupby([*_EVENT, "call"], sort=False).agg(
-            n=("change", "size"), total=("change", "sum"), turned=("turned", "sum"), content=("content", "sum")
+            n=("change", "size"), total=("change", "sum"), **summed
         )
         n, total = calls["n"], calls["total"]
-        sums = calls.assign(calls=1, nn=n * n, nt=n * total, tt=total * total)
-        self._sums = pd.concat([self._sums, sums.droplevel("call")] if len(self._sums) else [sums.droplevel("call")])
-        self._sums = self._sums.groupby(level=_EVENT).sum()
+        sums = calls.assign(calls=1, nn=n * n, nt=n * total, tt=total * total).droplevel("call")
+        sums = pd.concat([self._sums, sums] if len(self._sums) else [sums]).groupby(level=_EVENT).sum()
+        wordings = sums["calls"][sums.index.get_level_values("kind") == _WORDING]
+        self._sums = sums.drop(index=wordings.nsmallest(max(len(wordings) - _MOST_WORDINGS, 0)).index)
         falls = pd.concat([self._examples, steps[steps["change"] < 0]]).sort_values(["change", "call"], kind="stable")
+        falls = falls[pd.MultiIndex.from_frame(falls[_EVENT]).isin(self._sums.index)]
         self._examples = falls.drop_duplicates([*_EVENT, "call"]).groupby(_EVENT, sort=False).head(EXAMPLES)
 
     def summary(self) -> dict[str, Any]:
-        """`usual` is every step. `events` start with those that are clearly worse than it, steepest fall first."""
+        """`usual` is every step. `events` start with those that are clearly worse than it, the surest fall first."""
         if self._sums.empty:
             return {"usual": None, "events": [], "more": 0}
-        table = _with_intervals(self._sums, _RISK).round(4)
-        usual, events = table.loc[[_ANY]], table.drop(index=[_ANY])
+        is_wording = self._sums.index.get_level_values("kind") == _WORDING
+        sums = self._sums[~is_wording | (self._sums["calls"] >= LEAST_CALLS)]
+        table, means = _with_intervals(sums, _RISK).round(4), sums[["rise", "value", "total"]].div(sums["n"], axis=0)
+        usual, events, base = table.loc[[_ANY]], table.drop(index=[_ANY]), means.loc[[_ANY]].iloc[0]
         # Among many events one would fall by luck, so the risk is shared between them.
-        surely_below = _with_intervals(self._sums, _RISK / max(events["low"].count(), 1))["high"]
-        events = events.assign(worse=surely_below < min(usual["change"].iloc[0], 0), rare=events["low"].isna())
-        events = events.sort_values(["worse", "rare", "change"], ascending=[False, True, True], kind="stable")
+        surely_below = _with_intervals(sums, _RISK / max(events["low"].count(), 1))["high"]
+        worse = (surely_below < min(base["total"], 0)) & (means["rise"] - max(base["rise"], 0) >= _LEAST_RISE)
+        worse &= means["total"] <= -_LEAST_FALL * abs(base["value"])
+        order = pd.DataFrame(
+            {"other": ~worse, "rare": table["low"].isna(), "by": surely_below.where(worse, table["change"])}
+        )
+        events = events.assign(worse=worse, rare=order["rare"]).loc[
+            order.drop(index=[_ANY]).sort_values(list(order)).index
+        ]
         shown = _records(events.head(MOST_EVENTS))
         for event in shown:
             own = self._examples[(self._examples["kind"] == event["kind"]) & (self._examples["name"] == event["name"])]
@@ -69,33 +96,55 @@ class Precursors:
 
 def _steps(turns: pd.DataFrame) -> pd.DataFrame:
     """A row for each event between two judged turns of a call, with the change that the second turn brought."""
-    calls, is_judged = turns["call"], turns["p"].notna()
-    value = turns["rating"].fillna(1 - turns["p"]).astype(float)
-    judged = pd.DataFrame({"value": value, "flagged": turns["flagged"]})[is_judged]
-    before = judged.groupby(calls[is_judged], sort=False).shift()
+    calls, p = turns["call"], turns["p_dissatisfied"].astype(float)
+    value = turns["predicted_rating"].astype(float).fillna(1 - p)
+    judged = pd.DataFrame({"value": value, "p": p, "flagged": 1.0 * (turns["judgment"] == "dissatisfied")})[p.notna()]
+    before = judged.groupby(calls[p.notna()], sort=False).shift()
     steps = pd.DataFrame(
         {
             "call": calls,
             "turn": turns.groupby("call", sort=False).cumcount() + 1,
+            "value": judged["value"],
             "change": judged["value"] - before["value"],
+            "rise": judged["p"] - before["p"],
             "content": before["flagged"] == 0,
             "turned": (before["flagged"] == 0) & (judged["flagged"] == 1),
         }
     ).dropna()
-    answer = turns.index.to_series().where(is_judged).groupby(calls, sort=False).bfill()
-    agent = turns[turns["customer"] == 0]
-    said = agent[agent["text"].str.len() >= _SHORTEST_REPEAT]
-    found = [
-        ("act", agent["act"].dropna().str.split("|").explode().astype("str").str.strip().replace("", None)),
-        ("timing", agent["event"].map(_AGENT_TIMING)),
-        ("timing", turns["event"][is_judged].map(_CUSTOMER_TIMING)),
-        ("words", pd.Series(_REPEAT, said.index[said.duplicated(["call", "text"]).to_numpy()])),
-        (_ANY[0], pd.Series(_ANY[1], steps.index)),
-    ]
+    answer = turns.index.to_series().where(p.notna()).groupby(calls, sort=False).bfill()
+    found = [*_events(turns), (_ANY[0], pd.Series(_ANY[1], steps.index))]
     events = pd.concat([pd.DataFrame({"kind": kind, "name": names.astype("str")}) for kind, names in found])
     events = events.assign(answer=answer[events.index].to_numpy()).dropna().drop_duplicates()
     steps = steps.astype({"content": int, "turned": int})
     return events.astype({"answer": int}).merge(steps, left_on="answer", right_index=True).drop(columns="answer")
+
+
+def _events(turns: pd.DataFrame) -> Iterator[tuple[str, pd.Series]]:
+    """Each kind of event, with the names of those that the rows have."""
+    is_agent, flags = turns["role"] == "agent", timing_flags(turns)
+    for kind, names, rows in (
+        ("phone", _PHONE, True),
+        ("timing", _AGENT_TIMING, is_agent),
+        ("timing", _CUSTOMER_TIMING, ~is_agent),
+    ):
+        for flag, name in names.items():
+            yield kind, pd.Series(name, turns.index[flags[flag] & rows])
+    agent = turns.reindex(columns=["call", "act", PROMPT, "text"])[is_agent].astype("str")
+    for kind, column in (("act", "act"), ("prompt", PROMPT)):
+        yield kind, agent[column].dropna().str.split("|").explode().astype("str").str.strip().replace("", None)
+    said = agent.dropna(subset="text")
+    # The starter knows no prompts, and no model knows those of a later release.
+    yield _WORDING, said["text"][said["act"].isna() & said[PROMPT].isna()].map(quoted)
+    words = said[["call"]].assign(words=said["text"].map(_spoken)).dropna()
+    yield "words", pd.Series(_REPEAT, words.index[words.duplicated().to_numpy()])
+
+
+@lru_cache(maxsize=4096)
+def _spoken(text: str) -> str | None:
+    """Without letter case and punctuation. None for a nod: anyone may say "okay" twice, but not "which date?"."""
+    tokens = tokens_of(text)
+    is_nod = len(tokens) <= _LONGEST_NOD and _NODS.issuperset(tokens)
+    return None if is_nod else "".join(filter(str.isalnum, text.casefold())) or None
 
 
 def _with_intervals(sums: pd.DataFrame, risk: float) -> pd.DataFrame:

@@ -1,6 +1,13 @@
-// The view of what precedes trouble: how the judgment moves after each act and timing event.
+// The view of what precedes trouble: how the judgment moves after each act, prompt and timing event.
 
-const EVENT_KINDS = { act: "Agent's act", timing: "Timing", words: "Words" };
+const EVENT_KINDS = {
+  act: "Agent's act",
+  prompt: "Agent's prompt, in any wording",
+  wording: "Agent's exact words",
+  phone: "Phone system",
+  timing: "Timing",
+  words: "Words",
+};
 
 function troubleView() {
   const { usual, events, more } = data.precursors;
@@ -10,7 +17,7 @@ function troubleView() {
     `How the ${name} moves from one customer turn to the next, by what happened in between, in all calls.`,
   );
   if (!events.length) {
-    const need = "This needs calls of two or more customer turns, with times or with the agent's acts.";
+    const need = "This needs calls of two or more customer turns, with times or with the agent's acts or recurring words.";
     return [top, h("section.card", emptyNote("Nothing to go by", need))];
   }
   const rows = events.map((event) => ({ ...event, value: event.change, tone: event.worse ? "bad" : null }));
@@ -40,8 +47,8 @@ function troubleView() {
   );
 
   const [worst] = rows;
-  const subject =
-    worst.kind === "act" ? `the agent's “${worst.name}”` : `this: ${worst.name[0].toLowerCase()}${worst.name.slice(1)}`;
+  const said = { act: `“${worst.name}”`, prompt: worst.name, wording: worst.name }[worst.kind];
+  const subject = said ? `the agent's ${said}` : `this: ${worst.name[0].toLowerCase()}${worst.name.slice(1)}`;
   const fall = `${measure.change(worst.value)}${measure.unit ?? ""} on average, against ${measure.change(usual.change)}`;
   return [
     top,
@@ -57,7 +64,8 @@ function troubleView() {
       h(
         "footer.note",
         "Lines are 95% intervals, and the dashed rule is the change over all turns. ",
-        "A clear fall stays below both that and zero when its interval is widened for the number of events. ",
+        "A clear fall stays below both that and zero when its interval is widened for the number of events, ",
+        "and adds at least 2 points to the chance of dissatisfaction. The surest falls come first. ",
         "“Turned” is how often a customer who was judged satisfied was next judged dissatisfied",
         usual.content > 0 && ` (${percent(usual.turned / usual.content)} over all turns)`,
         ". ",
