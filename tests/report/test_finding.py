@@ -12,6 +12,7 @@ from tests.report.browsing import expect, listed
 from tests.report.calls import call_table
 from turnjudge.report.page.writer import ReportWriter
 
+pytestmark = pytest.mark.slow
 SAID = {
     6: "As I told your colleague on Monday and on Friday: no, don\u2019t close my account! E-mail the café.",
     13: "I know, the account was close to empty (C++ books, $20).",
@@ -122,7 +123,7 @@ CUT = """() => [...document.querySelectorAll("a.id, td.name, .card, html")]
   .filter((one) => one.scrollWidth > one.clientWidth + 1).map((one) => one.className)"""
 
 
-@pytest.mark.parametrize("width", [768, *(pytest.param(width, marks=pytest.mark.slow) for width in (340, 1001))])
+@pytest.mark.parametrize("width", [340, 768, 1001])
 def test_no_label_overlaps_another_and_no_id_is_cut(visit, model, tmp_path, width):
     ids = [f"2026/03/{number:02}/inbound_support_{'0123456789abcdef' * 3}_call_recording" for number in range(14)]
     turnjudge.score(call_table(len(ids)).assign(call=np.repeat(ids, 10)), model, output=tmp_path)

@@ -7,6 +7,7 @@ import turnjudge
 from tests.report.browsing import current_turn, expect, starts_at, until
 from tests.report.calls import long_call, long_start
 
+pytestmark = pytest.mark.slow
 LONG = "view=call&call=long"
 
 
@@ -62,7 +63,7 @@ def test_keys_take_the_sound_along_also_after_the_speed_was_set(visit, long_repo
     assert page.evaluate("player.playbackRate") == 1.25
 
 
-@pytest.mark.parametrize("size", [(390, 720), (1366, 650), pytest.param((1280, 800), marks=pytest.mark.slow)])
+@pytest.mark.parametrize("size", [(390, 720), (1366, 650), (1280, 800)])
 def test_pause_stays_in_sight_and_a_reader_who_scrolls_is_left_alone(visit, long_report, size):
     page = visit(long_report, LONG, *size)
     starts_at(page, page.get_by_role("button", name="Play", exact=True).click)
