@@ -50,6 +50,8 @@ def test_a_long_number_is_masked(secret):
         "pat.lee at example.com",
         "p a t underscore 84 at g mail dot com",
         "P-A-T at example dot co dot uk",
+        "pat.lee.gmail.com",
+        "pat84 at hotmail",
         "pat arroba ejemplo punto es",
     ],
 )
@@ -78,8 +80,14 @@ def test_everyday_figures_stay(text):
 
 def test_a_number_that_is_read_out_over_several_turns():
     said = ["Sure, it is 4111", "", "okay, two two nine nine.", "And the last four are 1234. Got it?", "I have 2 cards"]
-    hidden = ["Sure, it is [number]", "", "okay, [number].", "And the last [number]. Got it?", said[-1]]
+    hidden = ["Sure, it is [number]", "", "okay, [number].", "And the last [number] are [number]. Got it?", said[-1]]
     assert masked_speech(said) == hidden
+
+
+def test_what_closely_follows_a_long_number_is_masked_too():
+    assert (
+        masked("4929 1735 6648 and R22-07, code 123, for 2 days") == "[number] and R[number], code [number], for 2 days"
+    )
 
 
 def test_a_table_is_masked_by_call_and_party_and_keeps_its_ids():

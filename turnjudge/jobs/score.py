@@ -41,6 +41,7 @@ from turnjudge.report.unknown import Unknown
 from turnjudge.report.unlike import Unlike
 from turnjudge.schema.columns import PROBLEM_COLUMNS
 from turnjudge.schema.masking import masked_table
+from turnjudge.schema.statuses import NO_CUSTOMER
 
 
 @takes(ScoreOptions)
@@ -172,13 +173,15 @@ class _Run:
             if self.keep_numbers:
                 scored = scored.assign(**{name: given[name] for name in scored if _was_masked(name, given, part)})
             yield (scored := scored if self.keep is None else without_words(scored))
-        if not unknown.judged:
+        calls, listing = pd.concat(self._calls), self.batch.plan.listing if self.batch else None
+        if (calls["status"] == NO_CUSTOMER).all():  # a quiet night is no failure
+            log.warning("%s: no customer speaks in any call. If that is wrong, check --customer.", self.source)
+        elif not unknown.judged:
             raise TurnjudgeError(
                 f"{self.source}: has no customer turn that the model can judge. {' '.join(unknown.sentences())} "
                 "Check who the customer is, or train a model on data like this. Of the starters, only "
                 "starter-neural reads other languages than English."
             )
-        calls, listing = pd.concat(self._calls), self.batch.plan.listing if self.batch else None
         if self.folder and (gone := gone_calls(self.folder.path, calls, listing, forget=self.forget_missing)):
             self._calls.append(gone[0])
             self._gone = set(gone[0]["call"])

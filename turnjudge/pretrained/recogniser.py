@@ -160,7 +160,13 @@ class Recogniser:
         is_spoken = [any(character.isalnum() or character == "\ufffd" for character in piece) for piece in pieces]
         firsts = [0]
         for at in range(1, len(tokens)):
-            if pieces[at].startswith(" ") or (is_spoken[at] and _ENDS_UNSPACED.search(decode(tokens[firsts[-1] : at]))):
+            # Whisper writes a number as one word even if it was read out over several turns.
+            is_next_group = pieces[at][:1].isdigit() and pieces[at - 1][-1:] in tuple("0123456789,-")
+            if (
+                is_next_group
+                or pieces[at].startswith(" ")
+                or (is_spoken[at] and _ENDS_UNSPACED.search(decode(tokens[firsts[-1] : at])))
+            ):
                 firsts.append(at)
         words = []
         for first, after in pairwise([*firsts, len(tokens)]):

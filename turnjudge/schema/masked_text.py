@@ -10,6 +10,7 @@ from turnjudge.schema.numerals import DIGITS, FILLERS, IDEOGRAPHS, LEADING_ON, M
 MASKS = NUMBER, EMAIL = "[number]", "[email]"
 FEWEST_DIGITS = 7
 _GROUP = 3  # digits, after which words such as "and the next are" continue a number
+_FEW_WORDS = 4  # within which such a group after a long number is the rest of it, or the card's code
 
 _TOKEN = re.compile(rf"\d+|[{IDEOGRAPHS}]|[^\W\d_{IDEOGRAPHS}]+")
 _DIGIT = re.compile(rf"[\d{IDEOGRAPHS}]")
@@ -26,15 +27,19 @@ _FIGURE = re.compile(
 _ROUND = re.compile(r"(?<!\d)(?:(?:19|20)\d\d|[1-9]\d?,?\d?00)(?!\d)")  # years and amounts, two of which are no number
 _DOT = r"(?:\.|[ ,]{1,2}(?:dot|punto|ponto|point|punkt)[ ,]{1,2})"
 _BEFORE_A_SITE = "us|it|me|them|look|looked|looking|online|website|site|out|is|are|was|account|available|found|here"
+_PROVIDERS = "(?:g ?mail|hotmail|yahoo|outlook|icloud|protonmail|gmx)"
 _ADDRESS = re.compile(
     r"(?<![\w.%+-])[\w.%+'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})*"
     rf"|(?<![\w.%+-])(?!(?:{_BEFORE_A_SITE}) at )(?:(?:\w|\d{{1,4}})[ ,.-]{{1,2}}){{0,40}}"  # spelt out
     rf"[\w.%+-]{{1,64}}(?:(?: (?:dot|underscore|dash|hyphen|punto|ponto|point|punkt) [\w-]{{1,64}})| \d{{1,4}}){{0,6}}"
     rf",? (?:at|@|at sign|arroba|arobase|chiocciola),? (?:[\w-]{{1,63}}(?: ?mail| ?look| ?cloud)?{_DOT}){{1,4}}"
-    r"(?:com|org|net|edu|gov|info|biz|uk|(?-i:co|io|me|us|ca|au|nz|ie|in|za|de|at|ch|fr|be|nl|es|mx|it|pt|br|pl|eu))\b",
+    r"(?:com|org|net|edu|gov|info|biz|uk|(?-i:co|io|me|us|ca|au|nz|ie|in|za|de|at|ch|fr|be|nl|es|mx|it|pt|br|pl|eu))\b"
+    rf"|(?<![\w.%+-])[\w.%+-]{{1,64}}(?:[.-]| at ){_PROVIDERS}(?:{_DOT}\w{{2,3}}){{0,2}}\b",  # misheard, or cut short
     re.IGNORECASE,
 )
-_MAY_HOLD_ADDRESS = re.compile(rf"@|(?: at,? |arroba|arobase|chiocciola).{{0,80}}{_DOT}\w", re.IGNORECASE | re.DOTALL)
+_MAY_HOLD_ADDRESS = re.compile(
+    rf"@|{_PROVIDERS}|(?: at,? |arroba|arobase|chiocciola).{{0,80}}{_DOT}\w", re.IGNORECASE | re.DOTALL
+)
 _SECONDS = r"\d[\d.e+]*(?:(?:-| to )\d[\d.e+]*)? (?:s|Hz)\b"
 
 
@@ -57,7 +62,7 @@ def masked(text: str) -> str:
 def masked_speech(texts: Sequence[str]) -> list[str]:
     """The turns of one party, in order. People read a card out in groups, and those may be a turn each."""
     texts = [_ADDRESS.sub(EMAIL, text) if _MAY_HOLD_ADDRESS.search(text) else text for text in texts]
-    long = [group for number in _numbers(texts) if _is_long(number, texts) for group in _one_a_turn(number)]
+    long = [group for number in _numbers(texts) if _is_long(number, texts) for group in number]
     for group in reversed(long):
         text = texts[group.turn]
         start = group.start - (text[group.start - 1 : group.start] == "(" and ")" in text[group.start : group.end])
@@ -91,16 +96,15 @@ def masked_by_party(texts: list[str], parties: Iterable[object]) -> list[str]:
 
 
 def _numbers(texts: Sequence[str]) -> Iterator[list[_Group]]:
-    number: list[_Group] = []
+    number, digits = list[_Group](), 0
     for group in _groups(texts):
-        if (
-            number
-            and group.before
-            and not (group.before <= LEADING_ON and sum(g.digits for g in number[-2:]) >= _GROUP)
-        ):
+        is_announced = group.before <= LEADING_ON and sum(own.digits for own in number[-2:]) >= _GROUP
+        is_rest = digits >= FEWEST_DIGITS and group.digits >= _GROUP and len(group.before) <= _FEW_WORDS
+        if group.before and not is_announced and not is_rest:
             yield number
-            number = []
+            number, digits = [], 0
         number.append(group)
+        digits += group.digits
     yield number
 
 
@@ -148,12 +152,5 @@ def _digits_of(words: list[str]) -> Iterator[int | None]:
 def _is_long(number: list[_Group], texts: Sequence[str]) -> bool:
     if sum(group.digits for group in number) < FEWEST_DIGITS:
         return False
-    said = " ".join(texts[group.turn][group.start : group.end] for group in number)
-    return any(_digits_of(_TOKEN.findall(_ROUND.sub(" ", said, count=2).lower())))
-
-
-def _one_a_turn(number: list[_Group]) -> Iterator[_Group]:
-    ends = {group.turn: group.end for group in number}
-    for group in number:
-        if group.turn in ends:
-            yield replace(group, end=ends.pop(group.turn))
+    said = " ".join(_ROUND.sub(" ", texts[group.turn][group.start : group.end], count=2) for group in number)
+    return any(_digits_of(_TOKEN.findall(said.lower())))

@@ -59,7 +59,7 @@ def recognise(
         if is_invented(words, max(no_speech)):
             dropped.add(number)
         else:
-            transcript.texts[number] = "".join(word.text for word in words).strip()
+            transcript.texts[number] = "".join(word.text for word in words).strip(" -")
     transcript.dropped = sorted(dropped)
     return transcript
 

@@ -31,10 +31,11 @@ def add_silences(silences: Silences, turns: pd.DataFrame) -> None:
 
 
 def _hidden(call: pd.DataFrame) -> pd.Series:
-    """With a wordless turn beside one of the same party's, as that may be a group of digits that was not written."""
-    by_party = call["masked"].groupby(call["role"])
-    is_beside = by_party.shift(1, fill_value=False) | by_party.shift(-1, fill_value=False)
-    return call["masked"] | (call["text"].isna() & is_beside)
+    """With the wordless turns beside those, as they may hold digits that were not written down."""
+    known, masked = call["masked"].astype(float).where(call["text"].notna()), call["masked"]
+    by_party = known.groupby(call["role"])
+    is_beside = masked.shift(1, fill_value=False) | masked.shift(-1, fill_value=False)
+    return masked | (known.isna() & (is_beside | (by_party.ffill() == 1) | (by_party.bfill() == 1)))
 
 
 def _spans(turns: pd.DataFrame) -> pd.DataFrame:
