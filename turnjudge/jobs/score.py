@@ -35,6 +35,7 @@ from turnjudge.report.gone import gone_calls, like
 from turnjudge.report.measured import Measured
 from turnjudge.report.page.writer import ReportWriter
 from turnjudge.report.privacy import columns_to_keep, private_columns, without_words
+from turnjudge.report.reasons import with_reasons
 from turnjudge.report.reliability import Reliability
 from turnjudge.report.tables import RESULTS, score_calls, worst_first
 from turnjudge.report.unknown import Unknown
@@ -69,7 +70,8 @@ def score(
     check_fit(table, model, name_of(source))
     if "text" in table and any(own.is_pretrained for own in model.sources.values()):
         fetch_text_encoder()  # a missing one stops the run before any call is measured
-    kept = columns_to_keep(table, listed(options["keep"])) if private else None
+    columns = table[:0].assign(topic="") if model.topics else table
+    kept = columns_to_keep(columns, listed(options["keep"])) if private else None
     run = _Run(
         model, options["causal"], kept, options["forget_missing"], options["keep_numbers"], name_of(source), unread
     )
@@ -101,7 +103,9 @@ def score(
     for note in scores.notes:
         log.warning("%s", note)
     if kept is not None:
-        left_out = examples(["audio", "words", *private_columns(table.drop(columns="text", errors="ignore"), kept)], 30)
+        left_out = examples(
+            ["audio", "words", *private_columns(columns.drop(columns="text", errors="ignore"), kept)], 30
+        )
         log.warning("Left out as private: %s. Call ids and file names stay. --keep lets columns stay.", left_out)
     listing = run.folder.path / "problems.csv" if run.folder and not private else None
     log_problems(scores.problems["problem"].tolist(), listing)
@@ -169,10 +173,12 @@ class _Run:
             part = masked_table(given)  # the model never reads the numbers, so keeping them changes no judgment
             with threadpool_limits(1):
                 scored, calls = score_calls(part, self.model, unknown, causal=self.causal, unlike=unlike)
-            self._calls.append(measured.count(part, scored, calls))
+            calls = measured.count(part, scored, calls)
             if self.keep_numbers:
                 scored = scored.assign(**{name: given[name] for name in scored if _was_masked(name, given, part)})
-            yield (scored := scored if self.keep is None else without_words(scored))
+            scored = scored if self.keep is None else without_words(scored)
+            self._calls.append(with_reasons(calls, scored))
+            yield scored
         calls, listing = pd.concat(self._calls), self.batch.plan.listing if self.batch else None
         if (calls["status"] == NO_CUSTOMER).all():  # a quiet night is no failure
             log.warning("%s: no customer speaks in any call. If that is wrong, check --customer.", self.source)
@@ -183,9 +189,10 @@ class _Run:
                 "starter-neural reads other languages than English."
             )
         if self.folder and (gone := gone_calls(self.folder.path, calls, listing, forget=self.forget_missing)):
-            self._calls.append(gone[0])
+            turns = like(gone[1] if self.keep_numbers else masked_table(gone[1]), scored)
+            self._calls.append(with_reasons(gone[0], turns))  # without their words, which are gone too
             self._gone = set(gone[0]["call"])
-            yield from _table_parts(like(gone[1] if self.keep_numbers else masked_table(gone[1]), scored))
+            yield from _table_parts(turns)
 
     def _summary(self, unlike: Unlike, measured: Measured, own: CallColumns) -> Summary:
         calls, problems = pd.concat(self._calls, ignore_index=True), self._problems()

@@ -7,12 +7,13 @@ from pathlib import PurePath
 import pandas as pd
 
 from turnjudge.errors import TurnjudgeError, examples
+from turnjudge.evidence.prompts import PROMPT
 from turnjudge.schema.columns import TURN_COLUMNS
 from turnjudge.schema.features import is_acoustic
 from turnjudge.schema.parties import plain
 
 WITHHELD = "The reason is withheld from a private folder. `score` prints it."
-_WORDS = ["text", "word"]
+_WORDS = ["text", "word", PROMPT]  # an agent may repeat what a caller said
 _PUBLIC = (TURN_COLUMNS | {"evidence", "url"}) - {*_WORDS, "speaker", "customer", "encoder", "recogniser"}
 _QUOTING_PIECE = r"(?:[^;\s][^;]*)?“.*?”[^;]*"
 _LEADING_FOLDERS = re.compile(r"^(?:/|[A-Za-z]:\\)(?:(?!: ).)*[/\\]")  # a message begins with its file and a colon
