@@ -187,3 +187,4 @@ def test_what_is_no_table_of_calls_is_refused(tmp_path, month):
         compare(month[["predicted_call_rating"]], by="queue")
     with pytest.raises(TurnjudgeError, match="has dates in day, born"):
         compare(month.assign(born="1970-01-20"))
+    assert compare(month.assign(born="1970-01-20").rename(columns={"day": "Date"})).week.endswith("2026-04-05")

@@ -87,3 +87,16 @@ def test_an_older_model_holds_nothing_out(model):
     for table, stored, known in ((home, digests, False), (new, digests, True), (new, "", False)):
         calls = turnjudge.score(table, replace(model, learnt_calls=stored)).calls
         assert (calls["held_out_prediction"].notna() == known).all()
+
+
+def test_a_failed_call_has_its_row_of_the_sheet(tmp_path):
+    folder = turnjudge.write_example(tmp_path) / "calls"
+    for path in sorted(folder.iterdir())[1:]:
+        path.unlink()
+    (folder / "call-02.opus").write_text("no audio")
+    calls = turnjudge.score(folder, "starter", customer="left", ratings=tmp_path / "ratings.csv", jobs=1).calls
+    assert calls[["status", "queue", "call_rating"]].to_numpy().tolist() == [
+        ["ok", "billing", 2],
+        ["failed", "delivery", 2],
+    ]
+    assert calls["judgment"].isna().tolist() == [False, True]

@@ -41,7 +41,7 @@ def print_comparison(comparison: "Comparison") -> None:
         }
 
     table = list(map(cells, rows.itertuples()))
-    print_table(title, list(table[0]), (list(row.values()) for row in table), text_columns=2)
+    print_table(figure(title), list(table[0]), (list(row.values()) for row in table), text_columns=2)
     if (rows[["basis", "verdict_basis"]] == MODEL).any(axis=None):
         print("* The model's opinion alone.")
     if "gap" in table[0]:

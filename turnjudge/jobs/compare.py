@@ -169,6 +169,7 @@ def _changes(
             " ".join([f"{calls.source}: has no dates{f' in `{date}`' if date else ''} to tell the weeks by.", *doubts])
             + f" To compare groups instead, give --by COLUMN. {calls.cure()}"
         )
+    dates = [column for column in dates if plain(column.name) == "date"] or dates
     if len(dates) > 1:
         raise TurnjudgeError(
             f"{calls.source}: has dates in {examples((column.name for column in dates), 8)}. "

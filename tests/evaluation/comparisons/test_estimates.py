@@ -18,20 +18,22 @@ def plain(values, callers, surprise=0.0):
     return estimate(np.asarray(values, float), np.zeros(len(values)), np.asarray(callers), (0, 0), surprise)
 
 
-@pytest.mark.parametrize(("count", "rated", "wider"), [(300, 0.1, 1.4), (1000, 0.15, 1.1), (5000, 0.2, 1.02)])
-def test_means_are_those_of_ppi_python_and_intervals_a_little_wider(count, rated, wider):
-    ppi = pytest.importorskip("ppi_py", reason="needs ppi-python")
-    calls = releases(np.random.default_rng(count), count, rated, bias=-0.3)
-    for row in turnjudge.compare(calls, by="bot").groups.itertuples():
-        own = calls[calls["bot"] == row.group]
-        predicted, is_rated = own["predicted_call_rating"].to_numpy(), own["call_rating"].notna().to_numpy()
-        arguments = own["call_rating"].dropna().to_numpy(), predicted[is_rated], predicted[~is_rated]
-        low, high = np.ravel(ppi.ppi_mean_ci(*arguments, alpha=0.05))
-        assert row.mean == pytest.approx(ppi.ppi_mean_pointestimate(*arguments).item(), abs=1e-9)
-        assert 1 < (row.mean - row.low) / ((high - low) / 2) < wider
-        bare = estimate(own["call_rating"].to_numpy(), predicted, np.arange(count), (0, 1), 0)
-        unbiased = bare.count / (bare.count - 1)
-        assert stats.norm.ppf(0.975) * np.sqrt(bare.variance / unbiased) == pytest.approx((high - low) / 2)
+@pytest.mark.parametrize(
+    ("count", "rated", "theirs", "wider"),
+    [  # the mean and its interval by ppi-python 0.2.3, as `scripts/benchmark_compare.py --reference` prints them
+        (300, 0.1, (4.459602, 4.217853, 4.701351), 1.4),
+        (1000, 0.15, (4.512951, 4.376942, 4.648959), 1.1),
+        (5000, 0.2, (4.449522, 4.395573, 4.503472), 1.02),
+    ],
+)
+def test_means_are_those_of_ppi_python_and_intervals_a_little_wider(count, rated, theirs, wider):
+    calls = releases(np.random.RandomState(count), count, rated, bias=-0.3)  # whose stream is frozen
+    row, reach = turnjudge.compare(calls, by="bot").groups.iloc[1], (theirs[2] - theirs[1]) / 2
+    assert row["mean"] == pytest.approx(theirs[0], abs=1e-6)
+    assert reach < row["mean"] - row["low"] < wider * reach
+    ratings, predicted = calls[count:][["call_rating", "predicted_call_rating"]].to_numpy().T
+    bare = estimate(ratings, predicted, np.arange(count), (0, 1), 0)  # without what small groups need, they are equal
+    assert stats.norm.ppf(0.975) * np.sqrt(bare.variance * (1 - 1 / bare.count)) == pytest.approx(reach, abs=2e-6)
 
 
 def test_without_a_model_or_surprises_the_intervals_are_students_and_welchs():

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from string import capwords
 from typing import Literal
 
 import numpy as np
@@ -94,7 +95,17 @@ def _read(texts: pd.Series, name: str) -> tuple[Kind, pd.Series, str]:
             empty = f"has {len(strays):,} values that are no {kind}s, and count as empty: {examples(strays.unique())}"
             return kind, first, empty if len(strays) else ""
         break
-    return "text", texts.mask(texts.str.fullmatch(_NO_TEXT)), doubt
+    return "text", _in_one_case(texts.mask(texts.str.fullmatch(_NO_TEXT))), doubt
+
+
+def _in_one_case(texts: pd.Series) -> pd.Series:
+    """`billing`, `Billing` and `BILLING` get their commonest spelling. Ids such as `500aB` and `500Ab` stay apart."""
+    if texts.str.lower().nunique() == texts.nunique():
+        return texts
+    spellings = texts.value_counts(sort=False).sort_index().sort_values(ascending=False, kind="stable").index
+    typed = [text for text in spellings if text in (text.lower(), text.upper(), text.capitalize(), capwords(text))]
+    usual = {text.lower(): text for text in reversed(typed)}
+    return texts.map({text: usual[text.lower()] for text in typed}).astype("str").fillna(texts)
 
 
 def _number_readings(cells: pd.Series) -> list[pd.Series]:
