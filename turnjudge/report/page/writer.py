@@ -40,7 +40,7 @@ _FIGURES = {
     "queue_time": "queueTime",
     "hold_time": "holdTime",
     **{name: name for name in ("silence", "overlap", "interruptions", "transfers", "length", "timed")},
-    **{name: name for name in ("curve", "quote", "evidence", "part", "first", "count")},
+    **{name: name for name in ("curve", "reason", "quote", "evidence", "part", "first", "count")},
 }
 
 
@@ -108,11 +108,13 @@ class ReportWriter:
         rate = 16_000 if self._model.band == "wide" else 8_000
         self._copies = copy_recordings(recordings, self._files, rate, self._audio_limit, self._jobs, self._silences)
         figures = (
-            calls[list(_FIGURES)]
+            calls.reindex(columns=list(_FIGURES))
             .round({"length": 3})  # the others are those of calls.csv, so that both show the same digits
             .rename(columns=_FIGURES)
             .assign(
                 bad=(calls["judgment"] == "dissatisfied").astype(int),
+                quote=lambda own: own["quote"].where(own["reason"].isna()),
+                evidence=lambda own: own["evidence"].where(own["reason"].isna()),
                 status=calls["status"].mask(calls["status"] == OK),
                 caller=compared["caller"],
                 heldOut=compared["held_out"].where(compared["survey"].notna()),
