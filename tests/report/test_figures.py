@@ -16,14 +16,12 @@ def turns_of(rows):
     """From (call, act, rating): an agent's turn where there is no rating."""
     table = pd.DataFrame(rows, columns=["call", "act", "predicted_rating"]).astype({"predicted_rating": float})
     rating = table["predicted_rating"]
-    return page_turns(
-        table.assign(
-            role=np.where(rating.isna(), "agent", "customer"),
-            p_dissatisfied=(5 - rating) / 4,
-            judgment=np.where(rating < 3, "dissatisfied", "satisfied"),
-            evidence=None,
-            status=None,
-        )
+    return table.assign(
+        role=np.where(rating.isna(), "agent", "customer"),
+        p_dissatisfied=(5 - rating) / 4,
+        judgment=np.where(rating < 3, "dissatisfied", "satisfied"),
+        evidence=None,
+        status=None,
     )
 
 
@@ -60,7 +58,8 @@ def test_acts_that_do_nothing_are_not_blamed():
 @settings(max_examples=15)
 @given(st.lists(st.floats(1, 5), min_size=1, max_size=80))
 def test_a_small_curve_keeps_the_worst_turn(ratings):
-    curve = call_lines(turns_of([("a", None, rating) for rating in ratings]), pd.Series(dtype=float))["curve"]["a"]
+    turns = page_turns(turns_of([("a", None, rating) for rating in ratings]))
+    curve = call_lines(turns, pd.Series(dtype=float))["curve"]["a"]
     assert len(curve) == min(len(ratings), CURVE_POINTS)
     assert int(max(curve), 36) == round((5 - min(ratings)) / 4 * 35)
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from turnjudge.corpus.ratings import with_ratings
 from turnjudge.errors import examples
+from turnjudge.evidence.prompts import PROMPT
 from turnjudge.formats.tables.dates import date_readings
 from turnjudge.model.model import Model
 from turnjudge.report.privacy import private_columns
@@ -15,7 +16,7 @@ from turnjudge.schema.call_columns import AFTER_OWN, BEFORE_OWN, CALLER_NUMBER, 
 from turnjudge.schema.columns import PATH_COLUMNS, RATING_TOP, TURN_COLUMNS, is_feature
 from turnjudge.schema.scale import USUAL, Scale
 
-_OF_TURNS = (TURN_COLUMNS | {"evidence", "prompt", "url", *PATH_COLUMNS}) - {"speaker", "call_rating", RATING_TOP}
+_OF_TURNS = (TURN_COLUMNS | {"evidence", PROMPT, "url", *PATH_COLUMNS}) - {"speaker", "call_rating", RATING_TOP}
 _MOST_CHANGING = 0.5  # a column that changes within a larger share of calls describes turns
 _DATES_TRIED = 50
 USUAL_SCALE = Scale(*USUAL, sum(USUAL) / 2)

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 
 from turnjudge.evidence.observations import Observations
+from turnjudge.evidence.prompts import PROMPT, prompts_of
+from turnjudge.evidence.topics import topics_of
 from turnjudge.model.explain import explain
 from turnjudge.model.model import Judgments, Model
 from turnjudge.report.unknown import Unknown
@@ -37,7 +39,11 @@ def score_calls(
         }
         of_calls = pd.DataFrame(figures, turns["call"].iloc[observed.rows].unique())
     kept = [column for column in turns.columns if not is_acoustic(column) or column == "duration"]
-    scored = pd.concat([turns[kept].drop(columns=RESULTS, errors="ignore"), results], axis=1)
+    scored = pd.concat([turns[kept].drop(columns=[*RESULTS, PROMPT], errors="ignore"), results], axis=1)
+    if model.prompts:
+        scored[PROMPT] = prompts_of(turns, model.prompts)
+    if model.topics and "topic" not in scored:  # a user's own stays
+        scored["topic"] = topics_of(turns, model.topics)
     return scored, _call_rows(scored, of_calls)
 
 

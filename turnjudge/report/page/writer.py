@@ -85,12 +85,13 @@ class ReportWriter:
 
     def add(self, scored: pd.DataFrame) -> None:
         """Take the scored turns of some whole calls, each call's rows together."""
-        turns = page_turns(without_words(scored) if self._private else scored)
+        shown = without_words(scored) if self._private else scored
+        turns = page_turns(shown)
         self._lines.append(call_lines(turns, turning_points(scored)["turn"]).assign(part=len(self._parts)))
         self._parts.append(self._files.keep_script(turns_script(turns)))
         self._has_words |= bool(turns["text"].notna().any())
         add_silences(self._silences, scored)
-        self._precursors.add(turns)
+        self._precursors.add(shown)
 
     def finish(self, calls: pd.DataFrame, problems: pd.DataFrame, reliability: Reliability | None = None) -> None:
         """Copy the audio and make the page, from the tables of all calls (worst first) and of their problems."""
