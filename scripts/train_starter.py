@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from pydantic_core import to_json
 from scipy import sparse
 from scipy.special import logit
 
@@ -27,6 +28,8 @@ from turnjudge.model.model import Quality
 from turnjudge.model.storage import STARTERS
 from turnjudge.training.dataset import Recipe, dataset_of
 from turnjudge.training.fit import fit_model
+from turnjudge.training.hmm import anchored
+from turnjudge.training.starts import HEARD, melodies
 
 EXAMPLES = Path(__file__).with_name("starter_examples")
 # A calm report of a problem is no complaint, but is nearer to one than small talk is.
@@ -37,6 +40,7 @@ PENALTY = 2.0
 # was fitted to them would be too sure.
 SPREAD = {"words": 1.8, "meaning": 1.8}
 RELATIVE, USUAL_VOICE, VOICE_OFFSET = 0.85, -0.8, -0.3
+LEVELS = 0.55, 0.85, -0.5  # the HMM's memory, purity and opening; those of the staged calls are only our own script's
 LEARNT_FROM = "acted German anger (EmoDB) on simulated telephone lines, and {:,} model-written English turns"
 SUMMARY = (
     "It has seen no ratings. It hears a voice that grows more heated than the caller's own, and reads unhappy words{}. "
@@ -67,12 +71,12 @@ def text_sources(examples: pd.DataFrame) -> dict[str, Source]:
 def starter(calls: pd.DataFrame, of_text: dict[str, Source], weights: dict[str, float]) -> turnjudge.Model:
     dataset = replace(dataset_of(calls, Recipe(), "the staged calls"), starts={})
     model = fit_model(dataset, np.arange(len(dataset.observed.rows)))[0]
-    prior = float(logit(model.dissatisfied_share))
+    prior, hmm = float(logit(model.dissatisfied_share)), anchored(model.dissatisfied_share, *LEVELS)
     return replace(
         model,
         sources={"voice": model.sources["voice"], **{name: of_text[name] for name in weights}},
         links={"voice": Link(1.0, prior + VOICE_OFFSET), **dict.fromkeys(weights, Link(1.0, prior))},
-        fusion=Fusion(Weights({"voice": 1.0, **weights}, RELATIVE, usual=USUAL_VOICE), model.fusion.hmm, Link()),
+        fusion=Fusion(Weights({"voice": 1.0, **weights}, RELATIVE, usual=USUAL_VOICE), hmm, Link()),
         threshold=0.5,
         call_threshold=0.5,
         band="telephone",
@@ -88,6 +92,8 @@ def main() -> None:
         if not (kept := Path(args.scratch or temporary, "starter-calls.parquet")).exists():
             staged_table(args.shared / "corpora/emodb").to_parquet(kept)
         calls, examples = pd.read_parquet(kept), read_examples()
+    heard = turnjudge.extract(args.shared / "corpora/emodb", band="telephone", features="extended")
+    HEARD.write_bytes(to_json(melodies(Observations.of(heard, ["voice"]).features).astype(float).round(1).tolist()))
     of_text, learnt_from = text_sources(examples), LEARNT_FROM.format(len(examples))
     plain = starter(calls.drop(columns=calls.filter(regex=r"^neural_").columns), of_text, {"words": 1.0})
     neural = starter(calls, of_text, {"words": 0.45, "meaning": 0.55})

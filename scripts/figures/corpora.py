@@ -99,7 +99,10 @@ def few(data: Data) -> None:
         order = np.random.default_rng(draw).permutation(table["call"].nunique())
         held = np.isin(observed.call, order[90:])
         for count in (0, 20, 50, 90):
-            model = fit_model(dataset, np.flatnonzero(np.isin(observed.call, order[:count])))[0] if count else starter
-            aucs[draw, count] = metrics.auc(labels[held], model.judge(observed.take(held)).p)
+            model, seen = starter, observed
+            if len(rated := np.flatnonzero(np.isin(observed.call, order[:count]))):
+                own = dataset.with_prompts(rated)
+                model, seen = fit_model(own, rated)[0], own.observed
+            aucs[draw, count] = metrics.auc(labels[held], model.judge(seen.take(held)).p)
     means = pd.Series(aucs).groupby(level=1).mean()
     print_markdown([{"Rated calls": "Mean AUC", **{str(count): f"{auc:.3f}" for count, auc in means.items()}}])

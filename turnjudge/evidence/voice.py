@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from operator import add
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -104,7 +104,7 @@ class KernelVoice(Voice):
 
     def explain(self, inputs: Features, turns: np.ndarray, call: np.ndarray, causal: bool) -> Iterator[list[Piece]]:
         own = super().explain(inputs, turns, call, causal)
-        return map(_added, own, self.start.explain(inputs, turns, call, causal)) if self.start else own
+        return map(add, own, self.start.explain(inputs, turns, call, causal)) if self.start else own
 
     def of_values(self, values: np.ndarray) -> np.ndarray:
         return _scores(self.scaling, self.relevance, self.landmarks, self.weights, values) - self.offset
@@ -225,13 +225,6 @@ class _LandmarksAndStart(_Landmarks):
         own, gain, earlier = super().model(weights[:-1]), float(weights[-1]), self.earlier
         start = replace(earlier, weights=gain * earlier.weights, offset=gain * (earlier.offset + self.mean))
         return replace(own, start=start) if gain else own
-
-
-def _added(*explanations: list[Piece]) -> list[Piece]:
-    totals: dict[str, float] = {}
-    for weight, text in chain(*explanations):
-        totals[text] = totals.get(text, 0.0) + weight
-    return [(weight, text) for text, weight in totals.items()]
 
 
 def _relevance(standard: np.ndarray, problem: list[Equations]) -> np.ndarray:

@@ -1,43 +1,27 @@
 """Fitting a whole model to some of a dataset's turns. Everything is chosen on folds within those turns."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import expit, logit
 
-from turnjudge.errors import TurnjudgeError
 from turnjudge.evidence.features import Features, Scaling
 from turnjudge.evidence.observations import Observations
-from turnjudge.evidence.registry import SOURCES
 from turnjudge.evidence.voice import LinearVoice
 from turnjudge.model.call_reading import CallReading, call_figures
 from turnjudge.model.fusion import Fusion, Link, Weights
 from turnjudge.model.model import Causal, Model, RatingLine
 from turnjudge.schema.features import PAPER_NAMES
-from turnjudge.training.calibration import best_threshold, link_with_slope, threshold_for_share
-from turnjudge.training.cotraining import Fitted, cotrained
-from turnjudge.training.crossfit import choose, inner_splits, solution
-from turnjudge.training.dataset import Dataset
+from turnjudge.training.calibration import best_threshold, threshold_for_share
+from turnjudge.training.crossfit import inner_splits
+from turnjudge.training.dataset import Dataset, Recipe
 from turnjudge.training.hmm import anchored
-from turnjudge.training.supervision import EXPECTED_CORRELATION, Supervision
+from turnjudge.training.sources import Calibrated, fit_sources
+from turnjudge.training.supervision import Supervision
 from turnjudge.training.tuning import FusionTuner
 
 MOST_TUNING_TURNS = 20_000  # settings are chosen on a sample of larger tables; the final fit sees every turn
 Thresholds = dict[str, tuple[float, float]]  # by source, for turns and for calls
-
-
-class _Calibrated(NamedTuple):
-    """By name: the sources, their links and their held-out log odds."""
-
-    sources: dict[str, Any]
-    links: dict[str, Link]
-    held_out: dict[str, np.ndarray]
-    share: float  # of dissatisfied turns
-
-    @property
-    def evidence(self) -> dict[str, np.ndarray]:
-        return {name: logits - logit(self.share) for name, logits in self.held_out.items()}
 
 
 def fit_model(dataset: Dataset, turns: np.ndarray, *, for_causal: bool = False) -> tuple[Model, Thresholds]:
@@ -45,39 +29,36 @@ def fit_model(dataset: Dataset, turns: np.ndarray, *, for_causal: bool = False) 
 
     With `for_causal` it also learns to judge by the past alone, and the thresholds are for that.
     """
-    tuning = _tuning_sample(dataset.supervision, turns)
-    supervision, recipe = dataset.supervision.take(tuning), dataset.recipe
+    tuning, recipe = _tuning_sample(dataset.supervision, turns), dataset.recipe
+    supervision, is_paper = dataset.supervision.take(tuning), recipe.name == "paper"
+    stages = iter([_paper_sources(dataset, turns, tuning)]) if is_paper else fit_sources(dataset, turns, tuning)
     acts = dataset.observed.sequences.take(dataset.observed.calls_of(tuning))
 
-    def thresholds(logits: np.ndarray) -> tuple[float, float]:
-        p = expit(np.where(np.isnan(logits), logit(parts.share), logits))
-        of_turns = best_threshold(p) if recipe.dissatisfied_share is None else threshold_for_share(p, parts.share)
-        of_calls = threshold_for_share(supervision.means @ p, supervision.call_share(parts.share))
-        return 0.5 if recipe.name == "paper" else of_turns, of_calls
-
-    def fused(own: _Calibrated, *, causal: bool) -> tuple[Fusion, np.ndarray]:
-        return FusionTuner(own.evidence, acts, supervision, own.share, causal=causal).fit(recipe.topology)
-
-    if recipe.name == "paper":
-        parts, fitted = _paper_sources(dataset, turns, tuning), {}
-        fusion, logits = Fusion(Weights({"voice": 1.0}), anchored(parts.share, 0.0), Link()), parts.held_out["voice"]
-        if recipe.topology != "anchored":
-            fusion, logits = fused(parts, causal=False)
-    else:
-        fitted = _fitted(dataset, dataset.observed.inputs, turns, tuning)
-        if not fitted:
-            raise TurnjudgeError(
-                "The table has no features, text, acts or times to learn from. Use `turnjudge extract`."
+    def fused(parts: Calibrated, *, causal: bool) -> tuple[Fusion, np.ndarray, Thresholds]:
+        if is_paper and recipe.topology == "anchored":
+            fusion, logits = (
+                Fusion(Weights({"voice": 1.0}), anchored(parts.share, 0.0), Link()),
+                parts.held_out["voice"],
             )
-        taught = cotrained(fitted, turns, tuning, supervision)
-        share = dataset.share(supervision, np.nansum([source.held_out for source in taught.values()], axis=0))
-        fusion, logits = fused(parts := _calibrated(taught, share), causal=False)
+        else:
+            fusion, logits = FusionTuner(parts.evidence, acts, supervision, parts.share, causal=causal).fit(
+                recipe.topology
+            )
+        own = logit(parts.share) + fusion.weights.own(parts.evidence, supervision.call, causal)
+        models = parts.held_out | {"without_hmm": own, "combined": logits}
+        return (
+            fusion,
+            logits,
+            {name: _thresholds(own, supervision, parts.share, recipe) for name, own in models.items()},
+        )
+
+    fusion, logits, thresholds = fused(parts := next(stages), causal=False)
     p = expit(logits)
     model = Model(
         parts.sources,
         parts.links,
         fusion,
-        *thresholds(logits),
+        *thresholds["combined"],
         turn_ratings=RatingLine.fit(p, supervision.rating, dataset.turn_scale) if supervision.by_labels else None,
         call_ratings=RatingLine.fit(supervision.means @ p, supervision.call_rating[supervision.firsts], dataset.scale),
         scale=dataset.scale,
@@ -86,42 +67,18 @@ def fit_model(dataset: Dataset, turns: np.ndarray, *, for_causal: bool = False) 
         call_reading=_call_reading(supervision, logits, parts.share),
         prompts=dataset.observed.prompts,
     )
-    if for_causal and fitted and len(supervision.firsts) < len(tuning):
-        past = {name: SOURCES[name].without_future(dataset.observed.inputs[name]) for name in fitted}
-        refitted = _fitted(dataset, {name: own for name, own in past.items() if own is not None}, turns, tuning)
-        taught |= {
-            name: own
-            for name, own in (cotrained(fitted | refitted, turns, tuning, supervision) if refitted else {}).items()
-            if name in refitted
-        }
-        fusion, logits = fused(parts := _calibrated(taught, share), causal=True)
-        sources = {name: parts.sources[name] for name in refitted}
-        model = replace(model, causal=Causal(sources, parts.links, fusion, thresholds(logits)[0]))
-    own = logit(parts.share) + fusion.weights.own(parts.evidence, supervision.call, bool(model.causal))
-    return model, {name: thresholds(logits) for name, logits in (parts.held_out | {"without_hmm": own}).items()}
+    if for_causal and not is_paper and len(supervision.firsts) < len(tuning):
+        fusion, logits, thresholds = fused(parts := next(stages), causal=True)
+        model = replace(model, causal=Causal(parts.sources, parts.links, fusion, thresholds["combined"][0]))
+    return model, thresholds
 
 
-def _fitted(dataset: Dataset, inputs: dict[str, Any], turns: np.ndarray, tuning: np.ndarray) -> dict[str, Fitted]:
-    """Each source that has anything to learn from in its `inputs`."""
-    supervision, problems = dataset.supervision.take(tuning), dataset.supervision.take(turns).problems()
-    fitted, rough_share = {}, dataset.share(supervision)
-    for name, own in inputs.items():
-        arguments, start = (own, dataset.observed.call, dataset.supervision.group), dataset.starts.get(name)
-        if not (learner := (start and start.continued(*arguments)) or SOURCES[name].learner(*arguments)):
-            continue
-        choice = choose(learner, tuning, supervision)
-        basis = learner.basis(turns, problems[choice.problem], choice.size)
-        expected = 0.0 if SOURCES[name].marks_events else EXPECTED_CORRELATION
-        slope = supervision.link(np.nan_to_num(choice.held_out), rough_share, expected).slope
-        weights = solution(basis, turns, problems[choice.problem], [choice.penalty])[:, 0]
-        fitted[name] = Fitted(basis, slope * weights, slope * choice.held_out, learner.cotraining_penalty)
-    return fitted
-
-
-def _calibrated(fitted: dict[str, Fitted], share: float) -> _Calibrated:
-    links = {name: link_with_slope(np.nan_to_num(source.held_out), share, 1.0) for name, source in fitted.items()}
-    models = {name: source.basis.model(source.weights) for name, source in fitted.items()}
-    return _Calibrated(models, links, {name: links[name].logits(own.held_out) for name, own in fitted.items()}, share)
+def _thresholds(logits: np.ndarray, supervision: Supervision, share: float, recipe: Recipe) -> tuple[float, float]:
+    """For turns and for calls."""
+    p = expit(np.where(np.isnan(logits), logit(share), logits))
+    of_turns = best_threshold(p) if recipe.dissatisfied_share is None else threshold_for_share(p, share)
+    of_calls = threshold_for_share(supervision.means @ p, supervision.call_share(share))
+    return 0.5 if recipe.name == "paper" else of_turns, of_calls
 
 
 def _call_reading(supervision: Supervision, logits: np.ndarray, share: float) -> CallReading | None:
@@ -153,7 +110,7 @@ def fit_paper(observed: Observations, turns: np.ndarray, labels: np.ndarray) -> 
     return LinearVoice(scaling, fitted.logistic_.coef_[0], float(fitted.logistic_.intercept_[0]))
 
 
-def _paper_sources(dataset: Dataset, turns: np.ndarray, tuning: np.ndarray) -> _Calibrated:
+def _paper_sources(dataset: Dataset, turns: np.ndarray, tuning: np.ndarray) -> Calibrated:
     def fit(some: np.ndarray) -> LinearVoice:
         labelled = some[dataset.supervision.sampled[some]]
         return fit_paper(dataset.observed, labelled, dataset.supervision.label[labelled])
@@ -163,7 +120,7 @@ def _paper_sources(dataset: Dataset, turns: np.ndarray, tuning: np.ndarray) -> _
         voice = fit(tuning[train])
         held_out[held] = voice.of_values(dataset.observed.features.columns(voice.scaling.features)[tuning[held]])
     share = dataset.share(dataset.supervision.take(turns))
-    return _Calibrated({"voice": fit(turns)}, {"voice": Link()}, {"voice": held_out}, share)
+    return Calibrated({"voice": fit(turns)}, {"voice": Link()}, {"voice": held_out}, share)
 
 
 def _tuning_sample(supervision: Supervision, turns: np.ndarray) -> np.ndarray:

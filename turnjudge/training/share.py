@@ -24,7 +24,7 @@ def estimated_share(supervision: Supervision, scores: np.ndarray, of_calls: np.n
     best = supervision.call_rating >= np.quantile(supervision.rated_calls[1], _BEST_RATED, method="lower")
     low = np.quantile(scores[best], _LEVELS)
     # Dissatisfied turns seldom score low, so low scores are rarer among all turns by about their share.
-    bound = max(1 - np.mean(scores[rated, None] <= low) / np.mean(scores[best, None] <= low), 0) + _UNSEEN
+    bound = np.hypot(max(1 - np.mean(scores[rated, None] <= low) / np.mean(scores[best, None] <= low), 0), _UNSEEN)
     correlation, most = supervision.call_correlation(scores), suggested_share(of_calls)
     least = np.interp(correlation * np.sqrt(len(of_calls)), _CLEAR, (_USUAL, bound))
     least = min(max(least, _IN_BAD_CALLS * np.mean(of_calls > 0.5)), most)

@@ -71,15 +71,16 @@ class FusionTuner:
         return Fusion(self._weights(setting), hmm, link), link.logits(logits)
 
     def _prior_setting(self) -> Setting:
-        """A mood lasts over turns, as far as the evidence does. Where there are acts and no voice, trouble is taken to
-        belong to single exchanges.
-        """
-        sources = [SOURCES[name] for name in self.evidence]
-        has_mood = any(source.carries_mood for source in sources)
+        """A mood lasts as far as the evidence does, but not where acts tie the trouble to single exchanges."""
+        has_mood = any(SOURCES[name].carries_mood for name in self.evidence)
         weights = {name: _REPEATED if SOURCES[name].repeats in self.evidence else 1.0 for name in self.evidence}
         relative = _USUAL["relative"] * (has_mood and self._has_context)
         own = self._own(weights | {"relative": relative})
-        lasts = self._has_context and (has_mood or not any(source.marks_events for source in sources))
+        is_event, variances = (
+            np.array([SOURCES[name].marks_events for name in self.evidence]),
+            self._parts[0].var(axis=1),
+        )
+        lasts = self._has_context * max(1 - variances[is_event].sum() / (variances[~is_event].sum() + 1e-9), 0.0)
         memory = lasts * float(np.interp(_persistence(own, self.call), *_MEMORY_BY_PERSISTENCE))
         slope = min(self.supervision.link(own, self.share).slope, 1)  # a sum of like sources is too sure of itself
         setting = _USUAL | {"relative": relative, "memory": memory}

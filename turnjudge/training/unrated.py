@@ -13,6 +13,7 @@ from turnjudge.evidence.observations import Observations
 from turnjudge.model.fusion import Link
 from turnjudge.model.model import Model, Quality
 from turnjudge.training.dataset import CORRECTION, groups_of, labels_of
+from turnjudge.training.hmm import anchored
 
 FEWEST_TURNS, FEWEST_CALLERS = 50, 5  # that show what a line sounds like
 _FENCE = 1.3  # a voice is heated this many interquartile ranges above the line's median
@@ -34,7 +35,7 @@ def fit_unrated(starter: Model, turns: pd.DataFrame, source: str) -> Model:
     heard, marked = ~np.isnan(voice), ~np.isnan(marks)
     model, learnt = starter, []
     if heard.sum() >= FEWEST_TURNS and len(np.unique(caller[heard])) >= FEWEST_CALLERS:
-        model = _on_line(model, voice[heard])
+        model = _on_line(model, voice[heard], are_alone=len(np.unique(observed.call)) == len(voice))
         learnt.append(f"the sound of {heard.sum():,} unrated turns")
     if (unread := marked & ~starter.judge(observed).has_evidence).any():
         message = (
@@ -60,14 +61,15 @@ def fit_unrated(starter: Model, turns: pd.DataFrame, source: str) -> Model:
     return replace(model, learnt_from=f"the starter, {' and '.join(learnt)}", quality=Quality(_SUMMARY, True))
 
 
-def _on_line(model: Model, scores: np.ndarray) -> Model:
+def _on_line(model: Model, scores: np.ndarray, *, are_alone: bool) -> Model:
     """The line's median turn counts as a usual caller's, and one at its fence as on the threshold."""
     low, median, high = np.quantile(scores, [0.25, 0.5, 0.75])
     weights = replace(model.fusion.weights, relative=_RELATIVE)
     usual = logit(model.dissatisfied_share) + weights.usual
     slope = (logit(model.threshold) - usual) / (_FENCE * max(high - low, 0.1))
     link = Link(float(slope), float(usual - slope * median))
-    return replace(model, links=model.links | {"voice": link}, fusion=replace(model.fusion, weights=weights))
+    hmm = anchored(model.dissatisfied_share, 0.0) if are_alone else model.fusion.hmm  # an utterance opens no call
+    return replace(model, links=model.links | {"voice": link}, fusion=replace(model.fusion, weights=weights, hmm=hmm))
 
 
 def _corrected(model: Model, observed: Observations, marks: np.ndarray, caller: np.ndarray) -> Model:
