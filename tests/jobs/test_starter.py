@@ -88,7 +88,7 @@ def test_marks_teach_the_starter_a_phrase():
         lambda line: (line, {"scale": (0, 10)}),
         lambda line: (line, {"ratings": pd.DataFrame({"call": line["call"], "queue": "sales"})}),
         lambda line: (line[:20], {}),
-        lambda line: (chats(CONTENT * 30), {}),
+        lambda line: (chats(CONTENT), {}),
     ],
 )
 def test_ratings_that_cannot_be_used_and_too_little_sound_stay_errors(line, given):
