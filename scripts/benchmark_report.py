@@ -23,6 +23,7 @@ from turnjudge.audio.decode import decode
 from turnjudge.batch.run import PART_TURNS
 from turnjudge.report.call_columns import CallColumns
 from turnjudge.report.page.writer import ReportWriter
+from turnjudge.report.reasons import with_reasons
 from turnjudge.report.tables import score_calls, worst_first
 from turnjudge.report.unknown import Unknown
 from turnjudge.schema.columns import feature_columns
@@ -45,7 +46,8 @@ def scored_parts(demo: pd.DataFrame, model: turnjudge.Model, count: int) -> Part
             speaker=[f"caller-{one // 2}" for one in number],
             date=(np.datetime64("2026-01-01") + number % 90).astype(str),
         )
-        parts.append(score_calls(part, model, Unknown(model), causal=False))
+        scored, calls = score_calls(part, model, Unknown(model), causal=False)
+        parts.append((scored, with_reasons(calls, scored)))
     return parts
 
 

@@ -86,6 +86,19 @@ def test_search_without_the_folder_says_that_it_missed_the_words(visit, folder, 
     assert "ERR_FILE_NOT_FOUND" in complaints.pop()
 
 
+def test_a_calls_reason_and_topic_are_shown_and_found(visit, model, tmp_path):
+    table = call_table(6)
+    table["topic"] = np.where(table["bot"] == "v1", "parcel, late", table["call"])
+    calls = turnjudge.score(table, model, output=tmp_path).calls
+    page, reason = visit(tmp_path), calls["reason"][0]
+    expect(page.locator("td.turning").first).to_contain_text(reason.removeprefix("The customer said "))
+    expect(page.locator("td.own", has_text="parcel, late")).to_have_count(3)
+    assert search(page, "late parcel") == [0, 2, 4]
+    assert search(page, '"customer said"') == sorted(int(call[-1]) for call in calls["call"][calls["reason"].notna()])
+    page.locator("td.name a").first.click()
+    expect(page.locator(".reason")).to_have_text(f"{reason}.")
+
+
 def test_back_goes_through_the_lists_pages_and_calls_leads_to_the_open_calls_page(visit, scored):
     page, ids = visit(scored[1]), scored[0].calls["call"].tolist()
     page.get_by_role("button", name="Next").click()

@@ -112,7 +112,12 @@ function ratingBadge(call) {
 const turningPlace = (call) => (call.timed ? clock(call.turningPoint) : `Turn ${call.turningTurn}`);
 
 const turnLink = (call, turn, place, ...text) =>
-  h("a", { href: callAddress(call.id, turn) }, place && h("b", place), h("span", { dir: "auto" }, text));
+  h(
+    "a",
+    { href: callAddress(call.id, turn), title: call.reason },
+    place && h("b", place),
+    h("span", { dir: "auto" }, text),
+  );
 
 function turningPoint(call) {
   const reason = call.reason && capitalised(call.reason.replace(/^The customer (said )?/, ""));
