@@ -94,9 +94,10 @@ def test_a_calls_reason_and_topic_are_shown_and_found(visit, model, tmp_path):
     expect(page.locator("td.turning").first).to_contain_text(reason.removeprefix("The customer said "))
     expect(page.locator("td.own", has_text="parcel, late")).to_have_count(3)
     assert search(page, "late parcel") == [0, 2, 4]
-    assert search(page, '"customer said"') == sorted(int(call[-1]) for call in calls["call"][calls["reason"].notna()])
+    assert search(page, "the agent's") == []  # every reason has that, and nobody said it
+    assert search(page, "after") == sorted(int(call[-1]) for call in calls["call"][calls["reason"].notna()])
     page.locator("td.name a").first.click()
-    expect(page.locator(".reason")).to_have_text(f"{reason}.")
+    expect(page.locator(".reason")).to_have_text(reason)
 
 
 def test_back_goes_through_the_lists_pages_and_calls_leads_to_the_open_calls_page(visit, scored):
@@ -124,7 +125,7 @@ def test_a_chance_of_satisfaction_is_never_set_bare_beside_a_judgment(visit, mod
     expect(page.locator(".judgment")).to_have_text(f"Dissatisfied {chance}")
     expect(page.locator(".turn.bad .badge").first).to_have_text("Dissatisfied")
     expect(page.locator(".turn.bad .about-turn").first).to_contain_text("% chance of satisfaction")
-    expect(page.locator(".facts")).to_contain_text(f"Calls under {1 - model.call_threshold:.0%} are judged")
+    expect(page.locator(".facts")).to_contain_text("Calls with a chance of satisfaction under")
 
 
 OVERLAPS = """() => [...document.querySelectorAll("main svg")].flatMap((svg) => {

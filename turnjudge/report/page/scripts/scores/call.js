@@ -115,7 +115,7 @@ async function callView(left) {
     onShown: () => asked && focus(asked, isInSight(transcript.rowOf(asked)) ? "nearest" : "center"),
     content: [
       callHeading(call, place < 0 ? null : `${whole(place + 1)} of ${whole(ordered.length)}`, previous, next),
-      call.reason && h("p.reason", { dir: "auto" }, highlighted(`${call.reason}.`, searchQuery())),
+      call.reason && h("p.reason", { dir: "auto" }, highlighted(call.reason, searchQuery())),
       storageWarning(),
       transcript.lost,
       h("div.call", h("div", stage, h("section.card.flush", transcript.element)), callFacts(call, turns)),

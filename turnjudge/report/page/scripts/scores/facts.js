@@ -4,7 +4,6 @@ function callFacts(call, turns) {
   const judged = turns.filter((turn) => turn.p != null);
   const problems = data.problems.filter((problem) => problem.call === call.id && problem.problem);
   const section = (title, ...content) => content.some(Boolean) && h("section", h("h2", title), content);
-  const line = `Calls under ${percent(1 - model.callThreshold)} are judged dissatisfied.`;
   return h(
     "aside.card.facts",
     section(
@@ -19,7 +18,7 @@ function callFacts(call, turns) {
         ],
         ["Rank from the worst", call.p == null ? null : `${whole(call.place + 1)} of ${whole(judgedCalls.length)}`],
       ]),
-      call.p != null && !model.callRatings && h("p.note", line),
+      call.p != null && !model.callRatings && h("p.note", judgmentLine()),
       call.bad &&
         call.turningTurn == null &&
         h("p.note", "No one turn stands out. The call is judged on all together."),

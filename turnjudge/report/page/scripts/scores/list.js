@@ -119,11 +119,12 @@ const turnLink = (call, turn, place, ...text) =>
     h("span", { dir: "auto" }, text),
   );
 
+/** The call's reason, with the customer's words picked out, or else what is known of its turning point. */
 function turningPoint(call) {
-  const reason = call.reason && capitalised(call.reason.replace(/^The customer (said )?/, ""));
-  const text = reason ?? (call.quote ? `“${call.quote}”` : call.evidence);
-  if (call.turningTurn == null) return reason && turnLink(call, null, null, reason);
-  return turnLink(call, call.turningTurn, turningPlace(call), text);
+  const place = call.turningTurn != null && turningPlace(call);
+  const text = call.reason?.replace(/^The customer (said )?/, "") ?? (call.quote ? `“${call.quote}”` : call.evidence);
+  const [, said, rest] = capitalised(text ?? "").match(/^(“.*?”)?(.*)/s);
+  return place || text ? turnLink(call, call.turningTurn, place, h("span.quote", said), rest) : null;
 }
 
 /** The turn that fits the search best, from a few words before the first hit. */

@@ -1,6 +1,7 @@
 // Finding what was typed. Every word must occur in the call, in any order, whatever its case, accents and punctuation.
 
 const LONGEST_QUERY = 300; // characters; browsers refuse very long patterns
+const PARTIES = /the (customer|agent)( said)?/gi; // all reasons name them, which must not hide who said "agent"
 const ACCENTS = /[\u0300-\u036f]*/;
 /** Accents become characters of their own, which a pattern can skip. Patterns are tested on such text only. */
 const decomposed = (text) => (text ?? "").normalize("NFD");
@@ -41,7 +42,7 @@ async function termsTest() {
     const hits = columns.map((column) => column.values.map(has));
     return (call) =>
       columns.some((column, number) => hits[number][column.codes[call.place]]) ||
-      [call.id, call.status, call.reason].some(has) ||
+      [call.id, call.status, call.reason?.replace(PARTIES, "")].some(has) ||
       call.texts?.some((text) => term.test(text));
   });
   return (call) => tests.every((test) => test(call));
