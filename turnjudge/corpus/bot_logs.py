@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
@@ -41,7 +41,8 @@ class Logs:
     calls: dict[str, CallLog]
     places: dict[str, str]  # each call's file below the folder, without its extension
     files: dict[str, File]  # those that were read as logs, or could not be read
-    problems: list[dict[str, str]] = field(default_factory=list)
+    problems: list[dict[str, str]]
+    options: ReadOptions
 
     def rated(self, sheet: pd.DataFrame) -> pd.DataFrame:
         """The ratings with the calls' names, where they name a call's log by its file or by the id within it."""
@@ -66,10 +67,10 @@ def is_logs(source: Table, options: ReadOptions) -> bool:
     return not has_recordings(Path(source)) and any(map(LOG_SUFFIX.search, files_below(Path(source))))
 
 
-def open_logs(source: Path, encoding: str) -> Logs:
+def open_logs(source: Path, options: ReadOptions) -> Logs:
     """Those of one file or of a folder."""
     files: Mapping[str, File] = {printable(source.name): source} if source.is_file() else files_below(source)
-    logs = _read({name: file for name, file in files.items() if LOG_SUFFIX.search(name)}, encoding)
+    logs = _read({name: file for name, file in files.items() if LOG_SUFFIX.search(name)}, options)
     if not logs.calls:
         raise TurnjudgeError(
             f"{source}: holds no recordings, and no log in which anyone speaks. Logs are read from Vapi, Retell, "
@@ -81,11 +82,11 @@ def open_logs(source: Path, encoding: str) -> Logs:
     return logs
 
 
-def _read(files: Mapping[str, File], encoding: str) -> Logs:
+def _read(files: Mapping[str, File], options: ReadOptions) -> Logs:
     found, problems = dict[str, list[CallLog]](), dict[str, dict[str, str]]()
     for name, file in with_progress(files.items(), len(files), "Reading logs"):
         try:
-            if calls := _calls_in(file, encoding):
+            if calls := _calls_in(file, options.encoding):
                 found[name] = calls
         except TurnjudgeError as error:
             problems[name] = {"call": LOG_SUFFIX.sub("", name), "file": printable(str(file)), "problem": str(error)}
@@ -95,6 +96,7 @@ def _read(files: Mapping[str, File], encoding: str) -> Logs:
         {name: place for name, (place, _) in named.items()},
         {name: files[name] for name in (*found, *problems)},
         list(problems.values()),
+        options,
     )
 
 
@@ -107,13 +109,13 @@ def logs_for(listing: Listing, turns: Table | None, options: ReadOptions) -> Log
     """The logs that --turns names, or else those among the recordings. They are taken out of the listing."""
     if turns is not None:
         is_given = not isinstance(turns, pd.DataFrame) and (Path(turns).is_dir() or is_log(Path(turns), options))
-        logs = open_logs(Path(str(as_file(str(turns)))), options.encoding) if is_given else None
+        logs = open_logs(Path(str(as_file(str(turns)))), options) if is_given else None
     else:
         files = {key: listing.folder / name for key, name in listing.others.items() if LOG_SUFFIX.search(key)}
         if listing.one_file:
             files = {key: file for key, file in files.items() if listing.recordings.keys() & set(stems_of(key))}
         sample = list(files.values())[:: math.ceil(len(files) / _SAMPLE) or 1]
-        logs = _read(files, options.encoding) if any(_is_log(file, options.encoding) for file in sample) else None
+        logs = _read(files, options) if any(_is_log(file, options.encoding) for file in sample) else None
     if not logs or not logs.calls:
         return None
     read = set(logs.files.values())
@@ -147,7 +149,7 @@ def with_recordings(logs: Logs, stored: Mapping[str, Call], *, one_file: bool) -
     for problem in logs.problems:
         if (name := problem["call"]) not in names:
             calls[name] = replace(calls.get(name) or Call(name, None), refusal=problem["problem"])
-    return logs, log_table(logs.calls, stored), [calls[name] for name in sorted(calls)]
+    return logs, log_table(logs.calls, logs.options, stored), [calls[name] for name in sorted(calls)]
 
 
 def _recordings_of(logs: Logs, stored: Mapping[str, Call]) -> dict[str, list[str]]:

@@ -68,7 +68,9 @@ def acts_of(
         for row in np.flatnonzero(holds & has_acts).tolist():
             added.setdefault(row, []).append(f"({event})")  # the user's own `transfer` may be one of money
     if not has_acts.all():
-        events = timing_events(turns).where(waits(turns).notna()).fillna("").tolist()
+        events = [""] * len(turns)
+        if "start" in turns:
+            events = timing_events(turns).where(waits(turns).notna()).fillna("").tolist()
         opens = (~turns["call"].duplicated()).tolist()  # a call's first turn follows nothing, and may be a lone one
         # To have said none of the prompts is known of a turn, just as it is to have none of the acts.
         is_prompted = turns["call"].isin(turns["call"].iloc[list(prompts)]).tolist()

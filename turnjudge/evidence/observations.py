@@ -42,10 +42,11 @@ class Observations:
         """`turns` has each call's rows together. The other arguments are those of the model that will judge, if any."""
         call, is_customer = pd.factorize(turns["call"])[0], (turns["role"] == "customer").to_numpy()
         rows = np.flatnonzero(is_customer)
-        sentences = Sentences.of(turns if prompts or vocabulary is None else turns[:0])
+        sources = list(sources or source_names())
+        sentences = Sentences.of(turns if prompts or (vocabulary is None and "acts" in sources) else turns[:0])
         acts = acts_of(turns, vocabulary, sentences.prompts(prompts))
         exchanges = Exchanges(turns, rows, call[rows], acts, causal)
-        inputs = {name: SOURCES[name].observe(exchanges) for name in sources or source_names()}
+        inputs = {name: SOURCES[name].observe(exchanges) for name in sources}
         unprompted = (turns.filter(_OF_ACTS), sentences) if sentences.texts and not prompts else None
         return cls(rows, call[rows], inputs, ActSequences.of(acts, call, is_customer), causal, prompts, unprompted)
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, pairwise
 
 import numpy as np
@@ -67,6 +68,7 @@ def prompts_of(turns: pd.DataFrame, prompts: Clusters) -> pd.Series:
     return pd.Series(["|".join(found.get(row, ())) or None for row in range(len(turns))], turns.index, "str")
 
 
+@lru_cache(maxsize=4096)  # judging a part of the calls and naming its prompts read the same sentences
 def _terms(sentence: str) -> list[str]:
     tokens = [token for token in tokens_of(sentence) if token not in ("?", "!")]
     return [*tokens, *map(" ".join, pairwise(tokens))]

@@ -69,8 +69,8 @@ def open_table(
     if reading.from_path:
         raise TurnjudgeError(f"{source}: is a turn table, and --from-path reads recordings. Give it to `extract`.")
     folder = None if isinstance(table, pd.DataFrame) else Path(table).parent
-    if logs := open_logs(Path(source), reading.encoding) if is_logs(table, reading) else None:
-        rows = log_table(logs.calls)
+    if logs := open_logs(Path(source), reading) if is_logs(table, reading) else None:
+        rows = log_table(logs.calls, reading)
         for problem in logs.problems:
             on_problem(problem)
     else:

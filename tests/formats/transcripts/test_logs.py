@@ -162,3 +162,11 @@ def test_a_spoilt_log_is_read_or_refused(tmp_path_factory, platform, steps, valu
             "agent",
             "customer",
         }
+
+
+def test_the_fields_beside_chat_messages_are_columns_of_the_call(tmp_path):
+    fields = {"queue": "bills", "CSAT": 2, "rating": 4, "date": "3/15/26", "audio": "x.wav", "system": made.ORDERS}
+    file = save(tmp_path / "a.json", fields | {"messages": made.openai()})
+    columns = {"queue": "bills", "call_rating": 2, "log_rating": "4", "date": "3/15/26", "audio": "x.wav"}
+    assert open_table(file).drop(columns=["call", "role", "text"]).iloc[0].to_dict() == columns
+    assert set(open_table(file, {"columns": {"call_rating": "log_rating"}})["call_rating"]) == {4}

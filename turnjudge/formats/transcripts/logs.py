@@ -12,7 +12,7 @@ from pathlib import Path
 import pandas as pd
 
 from turnjudge.errors import TurnjudgeError, examples, log
-from turnjudge.formats.options import ReadOptions
+from turnjudge.formats.options import DEFAULTS, ReadOptions
 from turnjudge.formats.tables.formats import format_of
 from turnjudge.formats.tables.headers import has_times
 from turnjudge.formats.tables.load import load_turns
@@ -21,6 +21,7 @@ from turnjudge.formats.transcripts.messages import CallLog, Message
 from turnjudge.formats.transcripts.platforms import calls_of
 from turnjudge.formats.transcripts.read import one_line
 from turnjudge.limits import LARGEST_TRANSCRIPT_BYTES, LONGEST_CALL_HOURS
+from turnjudge.schema.columns import TURN_COLUMNS, is_feature
 
 LOG_SUFFIX = re.compile(r"\.(?:json|jsonl|ndjson)(?:\.gz)?$", re.IGNORECASE)
 _SPACE = re.compile(r"\s*")
@@ -129,7 +130,9 @@ def _is_same(one: CallLog, other: CallLog) -> bool:
     return all(a == b for a, b in zip(_said(one), _said(other), strict=False))
 
 
-def log_table(calls: Mapping[str, CallLog], recorded: Iterable[str] = ()) -> pd.DataFrame:
+def log_table(
+    calls: Mapping[str, CallLog], options: ReadOptions = DEFAULTS, recorded: Iterable[str] = ()
+) -> pd.DataFrame:
     """A row for each message that is a turn. `recorded` calls have `end` only if their times are the recording's."""
     rows, facts, others, recorded = [], [], Counter[str](), set(recorded)
     for name, call in calls.items():
@@ -142,7 +145,7 @@ def log_table(calls: Mapping[str, CallLog], recorded: Iterable[str] = ()) -> pd.
             end = math.nan if is_adrift and name in recorded else end
             rows.append((name, start, end, turn.role, one_line(str(turn.act)), one_line(str(turn.text))))
         own = call.facts | {"date": _date(call.facts.get("date", origin))}
-        facts.append({key: one_line(str(value)) for key, value in own.items() if value not in (None, "")})
+        facts.append({_column(key): one_line(str(value)) for key, value in own.items() if value not in (None, "")})
     platforms = Counter(call.platform for call in calls.values())
     log.info("Read the logs of %s.", ", ".join(f"{count:,} calls as {name}" for name, count in platforms.items()))
     if others:
@@ -150,7 +153,14 @@ def log_table(calls: Mapping[str, CallLog], recorded: Iterable[str] = ()) -> pd.
         log.info("Their other entries are not turns: %s.", examples(kinds, 8))
     table = pd.DataFrame(rows, columns=["call", "start", "end", "role", "act", "text"])
     table = table.join(pd.DataFrame(facts, list(calls), dtype="str"), on="call")
-    return load_turns(table).dropna(axis="columns", how="all").reset_index(drop=True)
+    table["file"] = None  # so that no field of the log is taken for it
+    return load_turns(table, options).dropna(axis="columns", how="all").reset_index(drop=True)
+
+
+def _column(key: str) -> str:
+    """A call's field must not pass for its turns' column."""
+    key = one_line(key)
+    return f"log_{key}" if key in TURN_COLUMNS - {"call_rating"} or is_feature(key) else key
 
 
 def _times(turn: Message, origin: float) -> tuple[float, float]:
@@ -161,6 +171,8 @@ def _times(turn: Message, origin: float) -> tuple[float, float]:
     return max(start, 0.0), end if max(start, 0.0) <= end <= LONGEST_CALL_HOURS * 3600 else math.nan
 
 
-def _date(time: float) -> str | None:
+def _date(time: float | str) -> str | None:
+    if isinstance(time, str):  # the user's own
+        return time
     is_date = _PLAUSIBLE_DATES[0] < time < _PLAUSIBLE_DATES[1]
     return f"{datetime.fromtimestamp(time, UTC):%Y-%m-%d %H:%M:%S}" if is_date else None

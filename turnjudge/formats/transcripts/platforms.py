@@ -77,7 +77,9 @@ def _listed(call: Fields) -> Iterator[CallLog]:
         yield from _livekit({"job_id": name, "items": entries})
     else:
         origin = 0.0 if {"start", "end"} <= keys else math.nan
-        yield CallLog("chat messages", name, list(map(chat_message, entries)), origin)
+        own = {key: value for key, value in call.items() if key not in (*_ID_KEYS, "id", "system", *_MESSAGE_LISTS)}
+        facts = {key: value for key, value in own.items() if isinstance(value, str | int | float)}
+        yield CallLog("chat messages", name, list(map(chat_message, entries)), origin, facts)
 
 
 def _of_lines(transcript: object) -> list[Message]:
