@@ -59,13 +59,16 @@ def coverage(_: Data) -> None:
 
 
 def alarms(data: Data) -> None:
-    """How often random groups of SGD's real ratings get any verdict, and a simulated week in which nothing changed."""
+    """How often any verdict is given where no group differs."""
     ratings = pd.read_csv(data.shared / "corpora/uss-sgd.csv.gz").groupby("call")["call_rating"].first()
     calls, rng, row = ratings.reset_index().assign(p_dissatisfied=0.5), np.random.default_rng(0), {}
     for count in (2, 10, 40):
         tries = (dict(enumerate(np.split(rng.permutation(len(calls)), count))) for _ in range(200))
         verdicts = (_compared(calls, "survey", groups, None)["verdict"] for groups in tries)
-        row[f"{count} groups"] = _share(pd.Series(map(_has_any, verdicts)))
+        row[f"SGD in {count} groups"] = _share(pd.Series(map(_has_any, verdicts)))
+    groups = dict(enumerate(np.split(np.arange(6000), 40)))
+    verdicts = (_compared(surveyed(rng, 6000, 1), "survey", groups, None)["verdict"] for _ in range(200))
+    row["40 groups of 150 skewed ratings"] = _share(pd.Series(map(_has_any, verdicts)))
     own = {"queue": 5, "team": 12, "language": 3}
     weeks = (
         surveyed(rng, 3500, 0.2, **{name: rng.integers(size, size=3500) for name, size in own.items()}).assign(

@@ -37,7 +37,7 @@ def test_means_are_those_of_ppi_python_and_intervals_a_little_wider(count, rated
 
 
 def test_without_a_model_or_surprises_the_intervals_are_students_and_welchs():
-    one, other = np.random.default_rng(0).normal(size=12), np.random.default_rng(1).normal(1, 3, size=30)
+    one, other = np.random.default_rng(0).normal(1, 3, size=12), np.random.default_rng(1).normal(size=30)
     first, second = plain(one, range(12)), plain(other, range(12, 42))
     assert first.interval(OPEN)[1:] == pytest.approx(stats.ttest_1samp(one, 0).confidence_interval())
     welch = stats.ttest_ind(one, other, equal_var=False).confidence_interval(0.99)
@@ -70,6 +70,13 @@ def test_intervals_cover_the_truth_where_only_the_models_errors_differ(count, ra
         if (own := estimate(survey, predicted, np.arange(count), (0, 1), surprise)).count >= 10:
             covered.append(own.interval(OPEN).low <= truth <= own.interval(OPEN).high)
     assert len(covered) > 400 and np.mean(covered) >= 0.93
+
+
+def test_a_lucky_group_of_skewed_ratings_is_seldom_called_better():
+    rng, surprise = np.random.default_rng(0), 11.0
+    others = plain(rng.permutation(np.repeat([1, 5], [400, 3600])), range(4000), surprise)
+    groups = (plain(rng.choice([1, 5], 150, p=[0.1, 0.9]), range(4000, 4150), surprise) for _ in range(2000))
+    assert sum(difference(group, others, 0.005).low > 0 for group in groups) <= 8  # 5 are due; Welch's variance alone gives 19
 
 
 def test_forty_random_groups_of_real_ratings_seldom_differ_and_a_bad_one_does(shared):

@@ -13,6 +13,11 @@ from scipy.special import stdtrit
 RISK = 0.05
 FEWEST_CALLERS = 5  # for an interval
 Bounds = tuple[float | None, float | None]
+# Most ratings are alike, so a small group often has none of the rare ones, and no spread at all. Room is left for so
+# many more of those, as in Agresti's intervals for a share and for a difference of shares.
+_UNSEEN_IN_A_MEAN, _UNSEEN_IN_A_DIFFERENCE = 2, 1
+# Skewed ratings skew Welch's statistic twice as much as that with a pooled variance, and the other way.
+_POOLED = 2 / 3
 _NO_SPREAD = 1e-18
 
 
@@ -35,7 +40,7 @@ class Estimate:
         return float(self.pulls @ self.pulls)
 
     def interval(self, bounds: Bounds) -> Interval:
-        reach = _reach(self.variance, [self], RISK) if self.callers >= FEWEST_CALLERS else np.nan
+        reach = _reach(self.variance + _UNSEEN_IN_A_MEAN * self.unseen, [self], RISK)
         low, high = (-np.inf if bounds[0] is None else bounds[0]), (np.inf if bounds[1] is None else bounds[1])
         return Interval(*np.clip([self.mean, self.mean - reach, self.mean + reach], low, high).tolist())
 
@@ -68,24 +73,25 @@ def estimate(
 
 
 def difference(one: Estimate, other: Estimate, risk: float) -> Interval:
-    """Welch's interval for the first mean less the second, allowing for callers who are in both."""
-    value = one.mean - other.mean
-    if min(one.callers, other.callers) < FEWEST_CALLERS:
-        return Interval(value)
-    shared = min(len(one.pulls), len(other.pulls))
-    variance = max(one.variance + other.variance - 2 * one.pulls[:shared] @ other.pulls[:shared], 0)
-    reach = _reach(variance, [one, other], risk)
+    """Welch's interval for the first mean less the second, allowing for callers who are in both.
+
+    A small group that is lucky also seems steadier than it is, so a larger pooled variance counts too.
+    """
+    value, parts = one.mean - other.mean, [one, other]
+    if not one.count or not other.count:
+        return Interval()
+    shared, apart = min(len(one.pulls), len(other.pulls)), one.variance + other.variance
+    variance = max(apart - 2 * one.pulls[:shared] @ other.pulls[:shared], 0)
+    pooled = sum(part.variance * part.count**2 for part in parts) / (one.count * other.count)
+    variance += _POOLED * max(pooled - apart, 0) + _UNSEEN_IN_A_DIFFERENCE * max(one.unseen, other.unseen)
+    reach = _reach(variance, parts, risk)
     return Interval(value, value - reach, value + reach)
 
 
 def _reach(variance: float, parts: list[Estimate], risk: float) -> float:
-    """Half the width of Student's interval, with room for a few answers that chance may have kept out of the sample.
-
-    Most ratings are alike, so a small group often has none of the rare ones, and no spread at all. The smaller the
-    risk, the more such answers must be allowed for: about two at 5%, as in Agresti's intervals for shares.
-    """
-    unseen = max(part.unseen for part in parts)
+    """Half the width of Student's interval, with Satterthwaite's degrees of freedom. NaN for too few callers."""
+    if any(part.callers < FEWEST_CALLERS for part in parts):
+        return np.nan
+    whole = sum(part.variance for part in parts) + max(part.unseen for part in parts)
     doubt = sum(part.variance**2 / (part.callers - 1) for part in parts)
-    freedom = (sum(part.variance for part in parts) + unseen) ** 2 / doubt if doubt else np.inf  # Satterthwaite's
-    t = stdtrit(freedom, 1 - risk / 2)
-    return float(t * np.sqrt(variance + t * unseen))
+    return float(stdtrit(whole**2 / doubt if doubt else np.inf, 1 - risk / 2) * np.sqrt(variance))

@@ -2,7 +2,7 @@
 // estimates.py and contrasts.py, and a test holds the two equal.
 
 const { outcomes, risk: RISK, fewestCallers, fewestRatings } = data.comparing;
-const NO_SPREAD = 1e-18;
+const [UNSEEN_IN_A_MEAN, UNSEEN_IN_A_DIFFERENCE, POOLED, NO_SPREAD] = [2, 1, 2 / 3, 1e-18];
 const callerCount = d3.max(calls, (call) => call.caller) + 1;
 
 const FIGURES = {
@@ -68,22 +68,24 @@ function estimate(some, field, weights, surprise) {
 
 function withReach(value, variance, parts, risk) {
   if (parts.some(({ callers }) => callers < fewestCallers)) return { value };
-  const unseen = d3.max(parts, (part) => part.unseen);
+  const total = d3.sum(parts, (part) => part.variance) + d3.max(parts, (part) => part.unseen);
   const doubt = d3.sum(parts, (part) => part.variance ** 2 / (part.callers - 1));
-  const t = criticalT(1 - risk, doubt ? (d3.sum(parts, (part) => part.variance) + unseen) ** 2 / doubt : Infinity);
-  const reach = t * Math.sqrt(variance + t * unseen);
+  const reach = criticalT(1 - risk, doubt ? total ** 2 / doubt : Infinity) * Math.sqrt(variance);
   return { value, low: value - reach, high: value + reach };
 }
 
 function intervalOf(own, bounds) {
-  const ends = Object.entries(withReach(own.mean, own.variance, [own], RISK));
+  const ends = Object.entries(withReach(own.mean, own.variance + UNSEEN_IN_A_MEAN * own.unseen, [own], RISK));
   return Object.fromEntries(ends.map(([name, end]) => [name, ifKnown((value) => clipped(value, bounds))(end)]));
 }
 
 function differenceOf(one, other, risk) {
   if (!one.count || !other.count) return {};
   const variance = d3.sum(one.pulls, (pull, caller) => (pull - other.pulls[caller]) ** 2);
-  return withReach(one.mean - other.mean, variance, [one, other], risk);
+  const pooled = d3.sum([one, other], (part) => part.variance * part.count ** 2) / (one.count * other.count);
+  const wider = POOLED * Math.max(pooled - one.variance - other.variance, 0);
+  const unseen = UNSEEN_IN_A_DIFFERENCE * Math.max(one.unseen, other.unseen);
+  return withReach(one.mean - other.mean, variance + wider + unseen, [one, other], risk);
 }
 
 /** By what they rest on, the best first. */
