@@ -163,7 +163,6 @@ def _model_facts(model: Model, reliability: Reliability) -> dict[str, Any]:
         "evidence": [model.sources[name].title for name, weight in model.fusion.weights.sources.items() if weight],
         "scale": model.scale and asdict(model.scale),
         "threshold": model.threshold,
-        "callThreshold": model.call_threshold,
         "turnRatings": of_turns and asdict(of_turns),
         "callRatings": of_calls and asdict(of_calls),
     }
