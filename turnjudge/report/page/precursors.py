@@ -48,11 +48,6 @@ class Precursors:
 
     def add(self, scored: pd.DataFrame) -> None:
         """Take the scored turns of some whole calls."""
-        if "customer" in scored and "role" not in scored:
-            scored = scored.assign(
-                role=np.where(scored["customer"], "customer", "agent"),
-                judgment=np.where(scored["flagged"], "dissatisfied", "satisfied"),
-            ).rename(columns={"p": "p_dissatisfied", "rating": "predicted_rating", "offset": "file_offset"})
         steps = _steps(scored.reset_index(drop=True))
         if steps.empty:
             return
