@@ -41,8 +41,11 @@ def _is_adrift(turns: Sequence[Turn]) -> Callable[[Turn], bool]:
     )
 
 
-def aligned(turns: Sequence[Turn], found: Sequence[Turn]) -> list[Turn]:
-    """The logged `turns` with the times of those `found` in the audio, if their order or a log's clock settles that."""
+def aligned(turns: Sequence[Turn], found: Sequence[Turn], *, has_log: bool = False) -> list[Turn]:
+    """The logged `turns` with the times of those `found` in the audio, if their order or a log's clock settles that.
+
+    If neither does, a table is refused. A bot's log is enough without audio, so with it the call keeps its words.
+    """
     has_both = all(len({turn.role for turn in side}) == 2 for side in (turns, found))
     has_both &= len({turn.file for turn in found}) == 1 or not math.isnan(found[0].file_offset)
     numbers = [number for number, turn in enumerate(turns) if has_both or turn.role == "customer"]
@@ -57,6 +60,10 @@ def aligned(turns: Sequence[Turn], found: Sequence[Turn]) -> list[Turn]:
     )
     if len(result) < len(numbers) or any(is_off):
         timed = dict(zip(numbers, _by_stamps([turns[number] for number in numbers], heard), strict=False))
+    if not timed and has_log:
+        message = "%s: its log does not fit the speech, so only the words are judged. Check --customer."
+        log.warning(message, found[0].file)
+        return [_unheard(turn, math.nan) for turn in turns]
     if not timed:
         counts = [sum(turn.role == "customer" for turn in side) for side in (turns, found)]
         raise TurnjudgeError(
@@ -77,6 +84,10 @@ def _placed(turns: list[Turn], found: list[Turn]) -> list[Turn]:
     if not turns or not found or (len(turns) not in (1, len(found)) and turns[0].role == "customer"):
         return []
     return _shared(len(turns), found)
+
+
+def _unheard(turn: Turn, time: float) -> Turn:
+    return replace(turn, start=time, end=time, status=NOT_MEASURED if turn.role == "customer" else "")
 
 
 def _shared(count: int, found: list[Turn]) -> list[Turn]:
@@ -111,10 +122,9 @@ def _by_stamps(turns: list[Turn], runs: list[list[Turn]]) -> list[Turn]:
     if min(is_heard.mean(), lengths[np.unique(run_of[is_heard])].sum() / lengths.sum()) < _LEAST_MATCHED:
         return []
     times = (stamps + shift).clip(min=0).round(2).tolist()
-    placed = [
-        replace(turn, start=time, end=time, status=NOT_MEASURED * (turn.role == "customer"))
-        for turn, time in zip(turns, times, strict=True)
-    ]
+    placed = list(map(_unheard, turns, times))
+    if left_out := [f"{run[0].start:.1f}" for at, run in enumerate(runs) if at not in run_of[is_heard]]:
+        log.warning("%s: the speech at %s s is in no logged turn, and is left out.", found[0].file, examples(left_out))
     for number in np.unique(run_of[is_heard]):
         own = np.flatnonzero(is_heard & (run_of == number))
         for at, turn in zip(own, _shared(len(own), runs[number]), strict=True):
