@@ -2,6 +2,7 @@
 
 import shutil
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -66,6 +67,20 @@ def test_search_shows_the_hit_and_opens_the_call_at_it(visit, folder):
     page.locator("td.name a").click()
     expect(page.locator(".turn[aria-current] mark")).to_be_in_viewport()
     expect(page.locator(".turn[aria-current] .said > p")).to_have_text(SAID[6])
+
+
+def test_each_call_has_its_own_turns_however_the_parts_were_written(visit, model, tmp_path, monkeypatch):
+    monkeypatch.setattr("turnjudge.report.page.writer._TURNS_AT_ONCE", 35, raising=False)
+    table = call_table(9)
+    scores = turnjudge.score(table.assign(text=table["text"] + " " + table["call"]), model)
+    with ReportWriter(tmp_path, model) as report:
+        for first, last in pairwise([0, 10, 30, 60, 80, 90]):
+            report.add(scores.turns[first:last])
+        report.finish(scores.calls, scores.problems)
+    found = visit(tmp_path).evaluate(
+        "Promise.all(calls.map(async (call) => [call.id, (await turnsOf(call)).map(({ text }) => text)]))"
+    )
+    assert dict(found) == scores.turns.groupby("call")["text"].agg(list).to_dict()
 
 
 def test_search_finds_failed_calls(visit, folder):

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from turnjudge.schema.masking import is_masked
-from turnjudge.turns.timing import phases, timeline, timing_events, waits
+from turnjudge.turns.timing import phases, timeline, timing_flags, waits
 
 CURVE_POINTS = 24
 _LONGEST_QUOTE = 90  # characters
@@ -16,6 +16,7 @@ def page_turns(scored: pd.DataFrame) -> pd.DataFrame:
     given = scored.reindex(columns=["file", "file_offset", "text", "act", "rating"])
     times, calls = timeline(scored), scored["call"]
     file, phase = given["file"].astype("str"), phases(scored)
+    flags = timing_flags(scored)
     is_new_file = file.notna() & ~pd.concat([calls, file], axis=1).duplicated()
     return pd.DataFrame(
         {
@@ -33,19 +34,25 @@ def page_turns(scored: pd.DataFrame) -> pd.DataFrame:
             "holdStart": phase["hold_start"],
             "holdEnd": phase["hold_end"],
             "until": np.fmax(times["end"], phase["recording_end"]),
-            "wait": waits(scored),
-            "event": timing_events(scored).replace("ordinary turn", None),
+            "silence": waits(scored).where(flags["long wait"]),
+            "interrupts": _ones(flags["interruption"]),
+            "transfer": _ones(flags["transfer"]),
             "p": scored["p_dissatisfied"],
             "rating": scored["predicted_rating"],
             "flagged": (scored["judgment"] == "dissatisfied").astype(int),
             "evidence": scored["evidence"],
             "status": scored["status"].replace("ok", None),
-            "silenced": is_masked(given["text"]).astype("Int8").replace(0, None),
+            "silenced": _ones(is_masked(given["text"])),
             "given": given["rating"],
             "act": given["act"].astype("str"),
             "text": given["text"].astype("str"),
         }
     )
+
+
+def _ones(holds: pd.Series) -> pd.Series:
+    """Missing where it does not hold, which takes least room."""
+    return pd.Series(1, holds.index, "Int8").where(holds)
 
 
 def turns_script(turns: pd.DataFrame) -> bytes:

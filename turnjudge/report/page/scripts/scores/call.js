@@ -140,7 +140,11 @@ function stageHeading(call, turns) {
   return h(
     "header",
     h("h2", measure.name, call.timed ? " over time" : " by turn"),
-    legend(...(call.p == null ? [] : ofCurve), ...phases, turns.some(isTransfer) && ["transfer", "Transfer"]),
+    legend(
+      ...(call.p == null ? [] : ofCurve),
+      ...phases,
+      turns.some(({ transfer }) => transfer) && ["transfer", "Transfer"],
+    ),
   );
 }
 

@@ -38,7 +38,7 @@ async function termsTest() {
   const { terms } = searchQuery();
   if (terms.length && folder.words) await (textsLoaded ??= loadTexts().catch((error) => (whyNoWords = error.message)));
   const tests = terms.map((term) => {
-    const has = (text) => term.test(decomposed(text));
+    const has = (text) => text && term.test(decomposed(text));
     const hits = columns.map((column) => column.values.map(has));
     return (call) =>
       columns.some((column, number) => hits[number][column.codes[call.place]]) ||

@@ -15,8 +15,6 @@ function ratingRange(judged) {
 
 const TIME_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400];
 
-const isTransfer = (turn) => turn.event === "transfer";
-
 /** The queue and the holds, as {kind, name, start, end} on the call's clock. */
 function phasesOf(call, turns) {
   const queue = { kind: "queue", name: "Queue", start: 0, end: call.queueTime };
@@ -89,7 +87,7 @@ function createTimeline(call, turns, onPick) {
   }
 
   function drawTransfers(svg) {
-    for (const turn of turns.filter(isTransfer)) {
+    for (const turn of turns.filter(({ transfer }) => transfer)) {
       const path = `M${x(spanOf(turn)[0])},${bottom}V${curveBottom + 12}l-4.5,-4.5l4.5,-4.5l4.5,4.5l-4.5,4.5`;
       svg.append(() => h("path.transfer", { d: path }, h("title", `Transfer, at turn ${turn.number}`)));
     }

@@ -1,10 +1,5 @@
 // One call's turns as a list, each with its words, its judgment, its evidence and the buttons that mark it.
 
-const EVENT_NAMES = new Map([
-  ["long wait", (turn) => `after ${fixed(1)(turn.wait)} s of silence`],
-  ["interruption", () => "interrupts"],
-]);
-
 function createTranscript(call, turns, left, { onPick, onFocus }) {
   const query = searchQuery();
   const rows = turns.map(row);
@@ -41,7 +36,8 @@ function createTranscript(call, turns, left, { onPick, onFocus }) {
     const acts = turn.act?.split("|").filter((act) => act.trim()) ?? [];
     const notes = [
       !turn.text && turn.start != null && turn.end != null && `${fixed(1)(turn.end - turn.start)} s`,
-      EVENT_NAMES.get(turn.event)?.(turn),
+      turn.silence && `after ${fixed(1)(turn.silence)} s of silence`,
+      turn.interrupts && "interrupts",
       namedFigure(turn),
       turn.given != null && `rated ${turn.given}`,
       turn.status,
@@ -92,7 +88,7 @@ function createTranscript(call, turns, left, { onPick, onFocus }) {
     { "aria-label": "Turns" },
     call.queueTime > 0 && phaseRow("queue", `In the queue for ${duration(call.queueTime)}`),
     turns.map((turn) => [
-      isTransfer(turn) && phaseRow("transfer", "Transferred to another agent"),
+      turn.transfer && phaseRow("transfer", "Transferred to another agent"),
       rows[turn.number - 1],
       turn.holdEnd != null && phaseRow("hold", `On hold for ${duration(turn.holdEnd - turn.holdStart)}`),
     ]),
