@@ -36,7 +36,7 @@ def print_comparison(comparison: "Comparison") -> None:
             **(survey if outcome.opinion and outcome.answer else {}),
             "mean": outcome.shown(row.mean) + star,
             "95% interval": interval(row.low, row.high, change=False),
-            "difference": outcome.shown(row.difference, change=True),
+            "difference" + " in points" * outcome.is_share: outcome.shown(row.difference, change=True),
             "its interval": interval(row.difference_low, row.difference_high, change=True),
         }
 

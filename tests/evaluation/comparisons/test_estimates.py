@@ -76,7 +76,9 @@ def test_a_lucky_group_of_skewed_ratings_is_seldom_called_better():
     rng, surprise = np.random.default_rng(0), 11.0
     others = plain(rng.permutation(np.repeat([1, 5], [400, 3600])), range(4000), surprise)
     groups = (plain(rng.choice([1, 5], 150, p=[0.1, 0.9]), range(4000, 4150), surprise) for _ in range(2000))
-    assert sum(difference(group, others, 0.005).low > 0 for group in groups) <= 8  # 5 are due; Welch's variance alone gives 19
+    assert (
+        sum(difference(group, others, 0.005).low > 0 for group in groups) <= 8
+    )  # 5 are due; Welch's variance alone gives 19
 
 
 def test_forty_random_groups_of_real_ratings_seldom_differ_and_a_bad_one_does(shared):
