@@ -1,6 +1,7 @@
 """The rating-HMM experiment and a model's view, as tables on standard output."""
 
 from collections.abc import Iterator
+from itertools import accumulate
 
 import pandas as pd
 
@@ -15,6 +16,7 @@ _SEE_TURN_RATINGS = ["supervised", "constant"]
 _MARKS = {"random": "r", "supervised": "s", "constant": "k", "anchored": "a"}
 _MARKS_A_LINE = 4
 _PROMPTS_SHOWN = 10
+_WIDEST_LIST = 90  # characters
 
 
 def print_dimensions(evaluation: HMMEvaluation) -> None:
@@ -92,4 +94,7 @@ def print_view(view: ModelView) -> None:
 
 
 def _listed(acts: list[tuple[str, float]]) -> str:
-    return ", ".join(f"{shortened(act)} {probability:.2f}" for act, probability in acts) or "-"
+    """As many as fit a terminal."""
+    parts = [f"{shortened(act)} {probability:.2f}" for act, probability in acts]
+    lengths = accumulate(len(part) + 2 for part in parts)
+    return ", ".join(part for part, length in zip(parts, lengths, strict=True) if length <= _WIDEST_LIST) or "-"

@@ -2,7 +2,7 @@
 
 const EVENT_KINDS = {
   act: "Agent's act",
-  prompt: "Agent's prompt, in any wording",
+  prompt: "Agent's prompt, or words like it",
   wording: "Agent's exact words",
   phone: "Phone system",
   timing: "Timing",
@@ -49,6 +49,7 @@ function troubleView() {
   const [worst] = rows;
   const said = { act: `“${worst.name}”`, prompt: worst.name, wording: worst.name }[worst.kind];
   const subject = said ? `the agent's ${said}` : `this: ${worst.name[0].toLowerCase()}${worst.name.slice(1)}`;
+  const most = rows.some((row) => row.worse && row.value < worst.value) ? "most surely" : "most";
   const fall = `${measure.change(worst.value)}${measure.unit ?? ""} on average, against ${measure.change(usual.change)}`;
   return [
     top,
@@ -57,7 +58,7 @@ function troubleView() {
       h(
         "p.answer",
         worst.worse
-          ? [h("b", `The ${name} falls most after ${subject}.`), ` It moves ${fall} for all turns.`]
+          ? [h("b", `The ${name} falls ${most} after ${subject}.`), ` It moves ${fall} for all turns.`]
           : h("b", worst.rare ? "There are too few calls to tell." : "Nothing is followed by a clear fall."),
       ),
       table,
