@@ -10,7 +10,7 @@ import logging
 import tempfile
 from pathlib import Path
 
-from figures import calls, corpora, noise, stages, starter
+from figures import calls, comparing, corpora, noise, stages, starter
 from figures.common import Data
 
 PARTS = {
@@ -25,6 +25,9 @@ PARTS = {
         starter.starter,
         corpora.few,
         noise.noise,
+        comparing.coverage,
+        comparing.alarms,
+        comparing.saved,
         stages.turns,
         stages.mono,
         stages.engines,
