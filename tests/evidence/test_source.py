@@ -44,7 +44,7 @@ class KeysLearner:
     start = None
     penalties, sizes, usual_penalty, cotraining_penalty = (1.0,), (1,), 1.0, 1.0
 
-    def basis(self, turns, problem, size):
+    def basis(self, turns, problem, size, rough=False):
         return KeysLearner(self.counts, self.counts[turns])
 
     def solve(self, problem, penalties):

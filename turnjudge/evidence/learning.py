@@ -56,4 +56,5 @@ class Learner(Protocol):
     sizes: Sequence[int]  # how many features to keep, largest first
     cotraining_penalty: float  # for learning from another source's scores
 
-    def basis(self, turns: np.ndarray, problem: list[Equations], size: int) -> Basis: ...
+    def basis(self, turns: np.ndarray, problem: list[Equations], size: int, rough: bool = False) -> Basis:
+        """A `rough` one serves only to choose settings, and may be smaller."""

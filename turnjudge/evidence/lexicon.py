@@ -136,7 +136,7 @@ class LexiconLearner:
         self.kind, self.terms, self.user, self.fields = kind, terms, user, _fields_of(terms.names)
         self.has_value = np.array([not name.endswith(":") for name in terms.names], bool)
 
-    def basis(self, turns: np.ndarray, problem: list[Equations], size: int) -> "_Vocabulary":
+    def basis(self, turns: np.ndarray, problem: list[Equations], size: int, rough: bool = False) -> "_Vocabulary":
         return _Vocabulary(self, turns)
 
 

@@ -58,7 +58,7 @@ class MeaningLearner:
     def __init__(self, vectors: np.ndarray, start: np.ndarray | None = None) -> None:
         self.vectors, self.start = vectors, start
 
-    def basis(self, turns: np.ndarray, problem: list[Equations], size: int) -> "_Dimensions":
+    def basis(self, turns: np.ndarray, problem: list[Equations], size: int, rough: bool = False) -> "_Dimensions":
         return _Dimensions(self.vectors, turns, self.start)
 
 

@@ -20,6 +20,7 @@ from turnjudge.evidence.source import Piece, Source
 from turnjudge.schema.features import steady
 
 LANDMARKS = 800  # training turns that every turn is compared with (Nystroem's method)
+_ROUGH_LANDMARKS = 400  # in the inner folds, where the work grows with their square and cube
 _WIDTH = 0.5  # of the Gaussian kernel, for features whose variances add up to 1
 _JITTER = 1e-4
 _BLOCK = 4096  # turns worked on at once
@@ -147,8 +148,8 @@ class VoiceLearner:
         self.columns = pd.Index(names).get_indexer(features)
         self.sizes: Sequence[int] = list(dict.fromkeys(-(-len(features) // part) for part in (1, 4, 16, 64)))
 
-    def basis(self, turns: np.ndarray, problem: list[Equations], size: int) -> "_Landmarks":
-        return _Landmarks(self, turns, problem, size)
+    def basis(self, turns: np.ndarray, problem: list[Equations], size: int, rough: bool = False) -> "_Landmarks":
+        return _Landmarks(self, turns, problem, size, rough)
 
 
 class _Landmarks:
@@ -157,7 +158,9 @@ class _Landmarks:
     start: np.ndarray | None = None
     half_trust = 50
 
-    def __init__(self, learner: VoiceLearner, turns: np.ndarray, problem: list[Equations], size: int) -> None:
+    def __init__(
+        self, learner: VoiceLearner, turns: np.ndarray, problem: list[Equations], size: int, rough: bool
+    ) -> None:
         features, values, columns = learner.features, learner.values, learner.columns
         order = np.random.default_rng(0).permutation(len(turns))
         scaling = Scaling.fit(features.tolist(), values[turns[order[:_MOST_SCALING_TURNS]]].take(columns, 1))
@@ -169,15 +172,17 @@ class _Landmarks:
         self.values, self.columns = values, columns[kept]
         self.scaling = Scaling(tuple(features[kept].tolist()), scaling.centre[kept], scaling.spread[kept])
         self.standard = standard if size == len(features) else standard[:, kept]
-        self.landmarks = self.standard[order[:LANDMARKS]].astype(float).round(2)
+        self.landmarks = self.standard[order[: _ROUGH_LANDMARKS if rough else LANDMARKS]].astype(float).round(2)
         spread = np.sqrt((self.landmarks * relevance[kept]).var(axis=0).sum())
         self.relevance = relevance[kept] / (spread + 1e-9)
         self.points = self.landmarks * self.relevance
+        # Fewer landmarks do best with a stronger penalty, so this makes a rough basis favour what suits the full one.
+        self.stiffness = min(len(turns), LANDMARKS) / len(self.landmarks)
         self.prior = _likeness(self.points, self.points)  # the landmarks are a fair sample, so it also gives the mean
 
     def solve(self, problem: list[Equations], penalties: Sequence[float]) -> np.ndarray:
         gram, moment = _normal_equations(self.standard, self.relevance, self.points, problem)
-        prior = self.prior + _JITTER * np.eye(len(self.prior))
+        prior = self.stiffness * (self.prior + _JITTER * np.eye(len(self.prior)))
         # The transpose of a symmetric matrix is the same matrix in LAPACK's order, which saves a copy.
         factors = (cho_factor((gram + p * prior).T, overwrite_a=True, check_finite=False) for p in penalties)
         return np.column_stack([cho_solve(factor, moment, check_finite=False) for factor in factors])
@@ -200,15 +205,17 @@ class _Continued(VoiceLearner):
         super().__init__(inputs.names, inputs.values, steady(inputs.filled))
         self.earlier, self.earlier_scores = start, start.scores(inputs)
 
-    def basis(self, turns: np.ndarray, problem: list[Equations], size: int) -> "_Landmarks":
-        return _LandmarksAndStart(self, turns, problem, size)
+    def basis(self, turns: np.ndarray, problem: list[Equations], size: int, rough: bool = False) -> "_Landmarks":
+        return _LandmarksAndStart(self, turns, problem, size, rough)
 
 
 class _LandmarksAndStart(_Landmarks):
     """The last weight is that of the earlier model's score."""
 
-    def __init__(self, learner: _Continued, turns: np.ndarray, problem: list[Equations], size: int) -> None:
-        super().__init__(learner, turns, problem, size)
+    def __init__(
+        self, learner: _Continued, turns: np.ndarray, problem: list[Equations], size: int, rough: bool
+    ) -> None:
+        super().__init__(learner, turns, problem, size, rough)
         own = learner.earlier_scores[turns]
         self.earlier, self.mean = learner.earlier, np.nansum(own) / max(np.isfinite(own).sum(), 1)
         self.earlier_scores = np.nan_to_num(learner.earlier_scores - self.mean)
@@ -243,6 +250,7 @@ def _normal_equations(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Built a block of turns at a time, so that memory does not grow with their number."""
     gram, moment = np.zeros((len(points), len(points))), np.zeros(len(points))
+    relevance, points = relevance.astype(np.float32), points.astype(np.float32)  # twice as fast; the sums stay exact
     for block in problem:
         total, target = np.zeros(len(points)), block.centred(block.target)
         step = max(_BLOCK * len(block.target) // block.rows.nnz, 1)

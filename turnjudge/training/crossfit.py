@@ -53,7 +53,7 @@ def choose(learner: Learner, turns: np.ndarray, supervision: Supervision) -> Cho
         scores = np.zeros((len(turns), len(learner.penalties)))
         for train, problems, held in splits:
             if problems[problem]:
-                basis = learner.basis(train, problems[problem], size)
+                basis = learner.basis(train, problems[problem], size, rough=True)
                 scores[held] = basis.scores(turns[held], solution(basis, train, problems[problem], learner.penalties))
         for penalty, column in zip(learner.penalties, scores.T, strict=True):
             yield Choice(problem, size, penalty, column, supervision.log_likelihood(np.nan_to_num(column)))
