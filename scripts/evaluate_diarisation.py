@@ -63,7 +63,7 @@ def measure_cost(shared: Path) -> None:
         started = time.process_time()
         find_speech([track])
         finding = time.process_time() - started
-        turns = separate_speakers(track)
+        turns = separate_speakers(track).turns
         whole = time.process_time() - started - finding
         tracemalloc.start()
         separate_speakers(track)
@@ -93,7 +93,7 @@ def main() -> None:
         rows = []
         for mix in mixes(args.shared, name, args.calls, np.random.default_rng(args.seed)):
             try:
-                found = separate_speakers(as_track(mix.samples, args.rate))
+                found = separate_speakers(as_track(mix.samples, args.rate)).turns
             except TurnjudgeError:
                 rows.append({"group": mix.group, "refused": True})
             else:

@@ -136,12 +136,14 @@ def real_voices(shared: Path) -> list[tuple[str, list[np.ndarray]]]:
 
 
 def announced(shared: Path) -> Iterator[Mix]:
-    """Each real call after five seconds of a third voice, counted as the agent's."""
+    """Each real call after five seconds of a third voice, which is neither party's."""
     for (name, sides), (other_name, turns) in product(real_calls(shared), real_voices(shared)):
         if name != other_name:
             notice = np.concatenate(turns)[: 5 * RATE]
             notice = np.pad(notice * abs(sides).max() / abs(notice).max() / 2, RATE // 2)
-            yield mix_down("third voice", np.vstack([np.outer(notice, [0, 1]), sides]))
+            mix = mix_down("third voice", np.pad(sides, ((len(notice), 0), (0, 0))))
+            mix.samples[: len(notice)] += notice / 2
+            yield mix
 
 
 def crossed(shared: Path, rng: np.random.Generator) -> Iterator[Mix]:

@@ -14,6 +14,7 @@ from turnjudge.audio.recording import Recordings
 from turnjudge.corpus.locate import locate_turns
 from turnjudge.corpus.plan import plan_calls
 from turnjudge.errors import TurnjudgeError
+from turnjudge.turns.course import Course, Parties
 
 AGENT, CUSTOMER = buzz([(0.5, 1.5)], 4, 120), buzz([(2, 3.5)], 4)
 
@@ -96,9 +97,8 @@ def test_option_that_does_not_fit_the_audio(tmp_path, channels, customer, messag
 
 
 def test_mono_call_is_separated(tmp_path, monkeypatch):
-    monkeypatch.setattr(
-        "turnjudge.turns.diarisation.separate.separate_speakers", lambda track: ([(0.5, 1.5)], [(2, track.seconds)])
-    )
+    parties = Parties([[(0.5, 1.5)], [(2, 4)]], Course(4))
+    monkeypatch.setattr("turnjudge.turns.diarisation.separate.separate_speakers", lambda *_: parties)
     turns = located(save(tmp_path / "call.wav", AGENT + CUSTOMER), customer="second")
     assert brief(turns) == [("agent", "", 0.5, 1.5), ("customer", "", 2, 4)]
 

@@ -8,7 +8,9 @@ import numpy as np
 
 from turnjudge.audio.recording import Recording
 from turnjudge.audio.remote import local_copy
+from turnjudge.corpus.found import blank_turn
 from turnjudge.corpus.roles import Doubt, Voice, customers_among, who_is_meant
+from turnjudge.corpus.waits import handovers, with_course, without_played
 from turnjudge.errors import TurnjudgeError, examples, log
 from turnjudge.formats.transcripts.read import cues_of, read_transcript
 from turnjudge.schema.call import ORDER, SIDES, Call, Turn
@@ -17,6 +19,7 @@ from turnjudge.schema.location import File
 from turnjudge.schema.parties import is_guessed_agent, is_unknown, plain, role_of
 from turnjudge.turns.channels import Channels
 from turnjudge.turns.finding import join_pauses
+from turnjudge.turns.spans import outside
 from turnjudge.turns.words import report_cues, with_words
 
 Party = tuple[str, str]  # role and channel
@@ -106,6 +109,9 @@ def transcribed_turns(transcripts: Sequence[Transcript], recording: Recording) -
             return []  # its speakers do not follow the channels, and the audio knows better
     if not voices:
         return []
+    voices, course = without_played(voices, recording)
+    if course.queue_end and not voices:
+        return course.marked([blank_turn(recording.path)])
     try:
         customers = customers_among(list(voices), who)
     except Doubt as doubt:
@@ -122,7 +128,7 @@ def transcribed_turns(transcripts: Sequence[Transcript], recording: Recording) -
         for voice, cues in voices.items()
         for cue in cues
     ]
-    spoken += [(_NOBODY, Voice(""), cue) for cue in transcript.nameless]
+    spoken += [(_NOBODY, Voice(""), cue) for cue in transcript.nameless if outside([cue[:2]], course.waits)]
     parties = _by_channel(spoken, transcript, channels, customers[0].side) if channels else [one[::2] for one in spoken]
     nameless = [cue for party, cue in parties if party == _NOBODY]
     report_cues("%s: %d cues name no speaker, and are left out: at %s.", transcript.path, nameless)
@@ -131,8 +137,10 @@ def transcribed_turns(transcripts: Sequence[Transcript], recording: Recording) -
         own, others = ([cue for one, cue in parties if (one == party) == is_own] for is_own in (True, False))
         turns += merged(own, others, recording.path, *party)
     turns.sort(key=lambda turn: turn.start)
-    (channels or Channels(recording)).report_unclaimed(turns, transcript.path)
-    return turns if any(turn.text for turn in turns) else with_words(turns, words_of(transcripts), transcript.path)
+    (channels or Channels(recording)).report_unclaimed(turns, transcript.path, course.waits)
+    if not any(turn.text for turn in turns):
+        turns = with_words(turns, words_of(transcripts), transcript.path, course.waits)
+    return with_course(turns, course, recording, handovers({voice: voices[voice] for voice in agents}))
 
 
 def _by_channel(

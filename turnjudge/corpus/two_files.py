@@ -6,14 +6,20 @@ from dataclasses import replace
 
 from turnjudge.audio.mixes import hold_one_mix
 from turnjudge.audio.recording import Recording, Recordings
+from turnjudge.audio.track import Track
+from turnjudge.corpus.found import blank_turn, customer_of, never_speaks, with_transfers
 from turnjudge.corpus.transcribed import transcripts_of, words_of
 from turnjudge.errors import TurnjudgeError
 from turnjudge.formats.transcripts.beside import stems_of
 from turnjudge.limits import LONGEST_CALL_HOURS
 from turnjudge.schema.call import ORDER, SIDES, Call, Turn
 from turnjudge.schema.location import File
-from turnjudge.turns.finding import Span, find_turns
+from turnjudge.turns.course import Course
+from turnjudge.turns.finding import as_turns
 from turnjudge.turns.levels import FRAMES_PER_SECOND, echo_lag, frame_levels
+from turnjudge.turns.played.signs import live_speech
+from turnjudge.turns.spans import Span
+from turnjudge.turns.stereo import stereo_parties
 from turnjudge.turns.words import with_words
 
 PAIR_HINT = (
@@ -29,15 +35,22 @@ def two_file_turns(call: Call, recordings: Recordings) -> list[Turn]:
     sides, offsets = _sides(call, recordings)
     aligned = not math.isnan(offsets[0])
     starts = offsets if aligned else _by_echo(sides)
-    spans = _aligned_turns(sides, starts) if starts else [find_turns(side.tracks)[0] for side in sides]
-    customer = customer_side(spans, call.customer, sides[0].path)
+    course = None
+    if starts:
+        customer, spans, course = _aligned_turns(sides, starts, call.customer)
+    else:
+        customer, spans = SIDES.index(call.customer), [_live_turns(side.tracks[0]) for side in sides]
+        if not spans[customer] and spans[1 - customer]:
+            raise never_speaks(sides[customer].path)
     turns = []
     for side, recording in enumerate(sides):
         role, path = "customer" if side == customer else "agent", recording.path
         own = [Turn(path, start, end, role, file_offset=offsets[side]) for start, end in spans[side]]
         beside = [transcript for transcript in call.transcripts if path.stem in stems_of(transcript.name)]
         turns += with_words(own, words_of(transcripts_of(call, beside)), path)
-    return sorted(turns, key=lambda turn: turn.start + (turn.file_offset if aligned else 0))
+    turns.sort(key=lambda turn: turn.start + (turn.file_offset if aligned else 0))
+    turns = turns or [blank_turn(sides[0].path)]
+    return course.shifted(min(offsets)).marked(turns) if course and aligned else turns
 
 
 def in_their_files(call: Call, recordings: Recordings) -> list[Turn]:
@@ -59,15 +72,6 @@ def _sides(call: Call, recordings: Recordings) -> tuple[list[Recording], list[fl
     if call.customer not in SIDES and not (call.customer in ORDER and shows_order):
         raise TurnjudgeError(f"{call.file} and {call.other_file.name}: are the two sides of one call. {PAIR_HINT}")
     return sides, offsets
-
-
-def customer_side(spans: list[list[Span]], who: str, file: File) -> int:
-    """Which of two aligned sides `who` means."""
-    if who in SIDES:
-        return SIDES.index(who)
-    if not all(spans):
-        raise TurnjudgeError(f"{file}: only one side speaks. Name the channel with --customer left or right.")
-    return (spans[0][0] > spans[1][0]) == (who == "first")
 
 
 def _side(path: File, recordings: Recordings) -> Recording:
@@ -104,16 +108,26 @@ def _in_its_file(turn: Turn, customer: int, sides: list[Recording], offsets: lis
     return replace(turn, file=sides[side].path, file_offset=offset)
 
 
-def _aligned_turns(sides: list[Recording], offsets: list[float]) -> list[list[Span]]:
-    """Found on one clock, so that each side's echo on the other is seen for what it is."""
+def _aligned_turns(sides: list[Recording], offsets: list[float], who: str) -> tuple[int, list[list[Span]], Course]:
+    """The customer's side, each side's turns in its own file, and the course from when the earlier file starts.
+
+    They are found on one clock, so that each side's echo on the other is seen for what it is.
+    """
     starts = [offset - min(offsets) for offset in offsets]
     seconds = max(start + side.seconds for start, side in zip(starts, sides, strict=True))
     with (
         closing(sides[0].tracks[0].placed(starts[0], seconds)) as left,
         closing(sides[1].tracks[0].placed(starts[1], seconds)) as right,
     ):
-        found = find_turns([left, right])
-    return [
-        [(round(max(a - start, 0), 3), round(min(b - start, side.seconds), 3)) for a, b in spans]
-        for spans, start, side in zip(found, starts, sides, strict=True)
+        parties = stereo_parties([left, right], SIDES.index(who) if who in SIDES else None)
+        customer = customer_of(parties, who, [left, right], sides[0].path)
+        course = with_transfers(parties, 1 - customer, (right, left)[customer])
+    spans = [
+        [(round(max(a - start, 0), 3), round(min(b - start, side.seconds), 3)) for a, b in own]
+        for own, start, side in zip(parties.without_asides(1 - customer), starts, sides, strict=True)
     ]
+    return customer, spans, course
+
+
+def _live_turns(track: Track) -> list[Span]:
+    return as_turns(live_speech([track])[0], track)[0]

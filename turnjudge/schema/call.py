@@ -59,6 +59,7 @@ class Call:
     located: tuple[Turn, ...] = ()  # its turns, if an earlier run has found them
     refusal: str = ""  # why it cannot be measured, if its rows in a turn table show that
     wording: Wording = field(default_factory=Wording)
+    has_log: bool = False  # its turns are those of a bot's log
 
     @property
     def files(self) -> list[File]:

@@ -1,8 +1,13 @@
 """The columns that have a meaning, and the values they may hold."""
 
-import pandas as pd
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from turnjudge.schema.features import is_acoustic
+
+if TYPE_CHECKING:  # workers read these names, and do without pandas
+    import pandas as pd
 
 CHANNELS = {"left": "left", "l": "left", "a": "left", "right": "right", "r": "right", "b": "right"}
 LABELS = {

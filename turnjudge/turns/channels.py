@@ -9,8 +9,8 @@ import numpy as np
 from turnjudge.audio.recording import Recording
 from turnjudge.errors import log
 from turnjudge.schema.call import SIDES, Turn
-from turnjudge.turns.finding import Span
 from turnjudge.turns.levels import FRAMES_PER_SECOND, ceilings, frame_levels
+from turnjudge.turns.spans import Span
 
 K = TypeVar("K", bound=Hashable)
 _DEPTH = 30.0  # dB below a channel's loud frames at which it counts as silent
@@ -57,10 +57,12 @@ class Channels:
         frames = first + np.flatnonzero(np.diff(self._sounding[SIDES.index(side), first : last + 1]))
         return (int(frames[0]) / FRAMES_PER_SECOND, int(frames[-1] + 1) / FRAMES_PER_SECOND) if len(frames) else span
 
-    def report_unclaimed(self, turns: Sequence[Turn], source: object) -> None:
+    def report_unclaimed(self, turns: Sequence[Turn], source: object, waits: Sequence[Span] = ()) -> None:
         """Say so if much of the sound on the customer's channel is in no turn, as when a transcript breaks off."""
         side = next((turn.channel for turn in turns if turn.role == "customer"), "")
-        spans = np.array(sorted((turn.start, turn.end) for turn in turns if turn.end > turn.start)).reshape(-1, 2)
+        spans = np.reshape(
+            sorted([*waits, *((turn.start, turn.end) for turn in turns if turn.end > turn.start)]), (-1, 2)
+        )
         gaps = np.column_stack([np.r_[0, np.maximum.accumulate(spans[:, 1])], np.r_[spans[:, 0], 1e9]])
         own = self._sounding[-(side == "right"), -1] / FRAMES_PER_SECOND
         left_out = self.sounding(gaps, -_TAIL)[-(side == "right")].clip(min=0).sum()

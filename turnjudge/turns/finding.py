@@ -1,16 +1,17 @@
 """Finding turns in audio: levels give each sound its edges, and a detector says which sounds are speech."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache, partial
 
 import numpy as np
 
 from turnjudge.audio.track import Track
 from turnjudge.turns.levels import FRAMES_PER_SECOND, ceilings, frame_levels
 from turnjudge.turns.sounds import Sound, find_sounds
+from turnjudge.turns.spans import Span
 from turnjudge.turns.voice_activity import first_speech, voice_detector
 
-Span = tuple[float, float]
 _Listener = Callable[..., float | None]  # `first_speech` in one track
 
 # In seconds:
@@ -32,25 +33,38 @@ _SLOWED = (1.4, 1.8)  # times, for a second and a third hearing
 
 
 def find_turns(tracks: Sequence[Track]) -> list[list[Span]]:
-    """The turns of each of a call's one or two channels, as (start, end) in seconds."""
-    speech = find_speech(tracks)
+    """The turns of each of a call's one or two channels, as (start, end) in seconds, whoever or whatever speaks."""
+    return as_turns(find_speech(tracks), tracks[0])
+
+
+def as_turns(speech: Sequence[Sequence[Span]], track: Track) -> list[list[Span]]:
     others = speech[::-1] if len(speech) == 2 else [[]]
     return [
         [_widened(turn, _TURN_MARGIN, track) for turn in join_pauses(own, other)]
-        for track, own, other in zip(tracks, speech, others, strict=True)
+        for own, other in zip(speech, others, strict=True)
     ]
 
 
 def find_speech(tracks: Sequence[Track]) -> list[list[Span]]:
     """The stretches of speech on each channel, before pauses are joined. Two channels must be aligned and as long."""
     levels = [frame_levels(track) for track in tracks]
-    if not len(levels[0]):
-        return [[] for _ in tracks]
-    sides = zip(levels, ceilings(levels), tracks, strict=True)
+    with speech_finder(tracks, levels) as speech_above:
+        return speech_above(ceilings(levels)) if len(levels[0]) else [[] for _ in tracks]
+
+
+@contextmanager
+def speech_finder(
+    tracks: Sequence[Track], levels: Sequence[np.ndarray]
+) -> Iterator[Callable[[Sequence[np.ndarray]], list[list[Span]]]]:
+    """Gives the speech above a ceiling for each channel. Asked again, it listens only to the sounds that changed."""
     with voice_detector() as detector:
-        return [
-            _speech_among(find_sounds(own, ceiling), track, partial(first_speech, detector, track))
-            for own, ceiling, track in sides
+        sides = [
+            (own, track, cache(partial(first_speech, detector, track)))
+            for own, track in zip(levels, tracks, strict=True)
+        ]
+        yield lambda ceilings: [
+            _speech_among(find_sounds(own, ceiling), track, listen)
+            for (own, track, listen), ceiling in zip(sides, ceilings, strict=True)
         ]
 
 

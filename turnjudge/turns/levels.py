@@ -12,6 +12,7 @@ _BLOCK_SECONDS = 5  # few enough to stay in the processor's cache
 _RANGE = 65.0  # dB below a channel's loudest frames at which it counts as silent; a fixed level would move with gain
 _ABOVE_FLOOR = 6.0
 _FLOOR_FRAMES = 2000  # line noise is estimated afresh every 20 s
+_CLICK = 20  # frames
 _FLOOR_SHARE = 0.08
 _LONGEST_ECHO_DELAY = 60  # frames
 _ECHO_SPREAD = 10  # frames after a sound in which its echo may be heard
@@ -28,6 +29,17 @@ def frame_levels(track: Track) -> np.ndarray:
         frames -= (frames @ weights)[:, None]
         powers.append(np.square(frames, out=frames) @ weights)
     return 10 * np.log10(np.maximum(np.concatenate(powers), 10 ** (SILENT / 10)))
+
+
+def is_dead(track: Track) -> bool:
+    """Whether a channel lacks even line noise."""
+    return bool(frame_levels(track).max(initial=SILENT) <= SILENT)
+
+
+def is_silent(track: Track) -> bool:
+    """Whether a channel has nothing but line noise, and perhaps a click."""
+    levels = frame_levels(track)
+    return not len(levels) or bool((levels > noise_ceiling(levels) + _ABOVE_FLOOR).sum() < _CLICK)
 
 
 def quantile(levels: np.ndarray, share: float) -> float:

@@ -8,18 +8,26 @@ from itertools import accumulate
 from turnjudge.errors import examples, log
 from turnjudge.schema.call import Turn
 from turnjudge.schema.cue import Cue, joined
+from turnjudge.turns.played.announcements import is_announcement
+from turnjudge.turns.spans import Span
 
 REACH = 0.5  # seconds; recognisers' times are this far off
 
 
-def with_words(turns: Sequence[Turn], cues: Iterable[Cue], source: object) -> list[Turn]:
-    """Each cue's text goes to the turn that it overlaps most. `turns` are in order of their start."""
+def with_words(turns: Sequence[Turn], cues: Iterable[Cue], source: object, waits: Sequence[Span] = ()) -> list[Turn]:
+    """Each cue's text goes to the turn that it overlaps most. `turns` are in order of their start.
+
+    During the `waits`, a cue that lies mostly outside the turns is the phone system's.
+    """
     starts, reached = [turn.start for turn in turns], list(accumulate((turn.end for turn in turns), max))
     words: list[list[str]] = [[turn.text] for turn in turns]
     lost, mixed = [], []
     for cue in (cue for cue in cues if cue.text):
         near = range(bisect_left(reached, cue.start - REACH), bisect_left(starts, cue.end + REACH))
         overlaps = {at: min(cue.end, turns[at].end) - max(cue.start, starts[at]) for at in near}
+        is_waiting = any(start <= (cue.start + cue.end) / 2 < end for start, end in waits)
+        if is_waiting and (2 * max(overlaps.values(), default=-1) < cue.end - cue.start or is_announcement(cue.text)):
+            continue
         if not near:
             lost.append(cue)
         elif len(near) > 1 and _spans_both(overlaps, turns, cue):

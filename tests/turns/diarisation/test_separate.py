@@ -32,7 +32,7 @@ def assert_separated(mix, found):
 @pytest.mark.parametrize(("name", "rate"), [*((name, 8000) for name in CALLS), ("bank", 16000)])
 def test_real_calls_are_separated_in_the_right_order(sides, name, rate):
     mix = mix_down(name, sides[name])
-    first, second = separate_speakers(as_track(mix.samples, rate))
+    first, second = separate_speakers(as_track(mix.samples, rate)).turns
     assert_separated(mix, (first, second))
     assert first[0] < second[0]
     assert all(start < end <= following for (start, end), (following, _) in pairwise(sorted(first + second)))
@@ -55,7 +55,7 @@ def test_extract_measures_the_named_speaker_and_reports_a_refused_call(shared, s
 
 def test_staged_calls_meet_the_targets(shared):
     calls = staged(shared, "ravdess", "strict", 8, np.random.default_rng(2))
-    total = pd.DataFrame(compare(mix, separate_speakers(as_track(mix.samples))) for mix in calls).sum()
+    total = pd.DataFrame(compare(mix, separate_speakers(as_track(mix.samples)).turns) for mix in calls).sum()
     assert not total.swapped
     assert total.pure >= 0.9 * total.scored
     assert total.covered >= 0.75 * total.spoken
@@ -64,21 +64,21 @@ def test_staged_calls_meet_the_targets(shared):
 def test_first_follows_the_recording_when_its_opening_is_cut(sides):
     mix = mix_down("agent opens", sides["SNG0480"][round(5.5 * RATE) : 60 * RATE])
     assert mix.agent[0] < mix.customer[0]
-    assert_separated(mix, separate_speakers(as_track(mix.samples)))
+    assert_separated(mix, separate_speakers(as_track(mix.samples)).turns)
 
 
 def test_speech_outside_the_sample_is_separated_too(sides, monkeypatch):
     monkeypatch.setattr(stretches, "_SAMPLE_RUNS", 2)
     monkeypatch.setattr(stretches, "_SAMPLE_RUN", 20.0)
     mix = mix_down("long", sides["SNG0480"])
-    assert_separated(mix, separate_speakers(as_track(mix.samples)))
+    assert_separated(mix, separate_speakers(as_track(mix.samples)).turns)
 
 
 def test_the_result_is_repeatable_and_gain_changes_nothing(sides):
     samples = sides["SNG0480"][: 50 * RATE].mean(axis=1)
-    found = separate_speakers(as_track(samples))
-    assert separate_speakers(as_track(samples)) == found
-    for turns, louder in zip(found, separate_speakers(as_track(2 * samples)), strict=True):
+    found = separate_speakers(as_track(samples)).turns
+    assert separate_speakers(as_track(samples)).turns == found
+    for turns, louder in zip(found, separate_speakers(as_track(2 * samples)).turns, strict=True):
         np.testing.assert_allclose(turns, louder, atol=0.15)
 
 
@@ -90,12 +90,18 @@ def test_one_side_alone_is_refused(sides, name, side):
 
 
 def test_an_announcement_is_not_taken_for_the_first_speaker(shared):
-    reasons = []
+    outcomes = []
     for mix in islice(announced(shared), 0, None, 6):
-        with pytest.raises(TurnjudgeError, match="who speaks first") as refusal:
-            separate_speakers(as_track(mix.samples))
-        reasons.append(str(refusal.value))
-    assert any("may be an announcement" in reason for reason in reasons)
+        try:
+            parties = separate_speakers(as_track(mix.samples))
+        except TurnjudgeError as refusal:
+            assert "who speaks first" in str(refusal)
+            outcomes.append("refused")
+        else:
+            assert_separated(mix, parties.turns)
+            assert parties.course.queue_end > 5
+            outcomes.append("left out")
+    assert "left out" in outcomes
 
 
 def test_a_voice_that_never_returns_is_refused(sides):
@@ -111,7 +117,7 @@ def test_a_short_conversation_full_of_overlaps_is_refused_not_mixed_up(shared):
 
 
 def test_an_eight_bit_call_gives_two_speakers_who_take_turns(shared):
-    first, second = separate_speakers(as_track(read(shared / "calls" / "mixed" / "dealer.wav")[: 90 * RATE]))
+    first, second = separate_speakers(as_track(read(shared / "calls" / "mixed" / "dealer.wav")[: 90 * RATE])).turns
     assert min(len(first), len(second)) >= 5
 
 

@@ -8,10 +8,10 @@ Wishart) and the chance of a change at each kind of pause (beta) are integrated 
 division through a few sums, so every neighbouring division can be scored at once.
 """
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import betaln
 
 from turnjudge.turns.diarisation.pieces import Pieces
 from turnjudge.turns.diarisation.stretches import Pause, pauses_between
@@ -44,6 +44,13 @@ class Division:
     evidence: float  # log Bayes factor of two speakers against one
     stranger: float  # log Bayes factor of the call opening with a third voice, such as an announcement
     change_chances: np.ndarray  # for each kind of `Pause`
+
+    @property
+    def runs(self) -> int:
+        return 1 + int(np.count_nonzero(np.diff(self.sides)))
+
+    def take(self, some: np.ndarray) -> "Division":
+        return replace(self, sides=self.sides[some], margins=self.margins[some])
 
 
 def divide(pieces: Pieces) -> Division:
@@ -84,7 +91,9 @@ class _Search:
         self.firsts, self.lasts = np.r_[0, firsts[useful]], np.r_[0, lasts[useful]]
         changes = np.arange(count)[:, None]
         stays = np.maximum(self.pauses.sum(axis=0) - changes, 0)
-        self.log_priors = betaln(_TURN_TAKING[:, 0] + changes, _TURN_TAKING[:, 1] + stays) - betaln(*_TURN_TAKING.T)
+        self.log_priors = _log_beta(_TURN_TAKING[:, 0] + changes, _TURN_TAKING[:, 1] + stays) - _log_beta(
+            *_TURN_TAKING.T
+        )
 
     def starts(self) -> list[np.ndarray]:
         """A change at every long pause, and a cut across each main direction in which the voices differ."""
@@ -147,3 +156,9 @@ def _noise_covariance(pieces: Pieces) -> np.ndarray:
     own = np.diag(_PIECE + _ONE_SECOND / pieces.heard)
     drift = _DRIFT * np.exp(-abs(times[:, None] - times) / _DRIFT_SECONDS)
     return own + _STRETCH * (pieces.stretch[:, None] == pieces.stretch) + drift
+
+
+def _log_beta(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Importing SciPy's would take a worker longer than a call does."""
+    log_gamma = np.vectorize(math.lgamma)
+    return log_gamma(a) + log_gamma(b) - log_gamma(a + b)

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy import fft
-from scipy.ndimage import maximum_filter1d
 
 from turnjudge.audio.track import Track
-from turnjudge.turns.finding import Span
+from turnjudge.turns.levels import running_peak
+from turnjudge.turns.spans import Span
 
 STEP = 0.02  # seconds
 CEPSTRA = 24
@@ -22,12 +21,15 @@ _PERIODS = np.arange(16, 115)  # at 8 kHz: 500 to 70 Hz
 _TAPER = np.hanning(round(_WINDOW * 8000))
 _WINDOW_CORRELATION = np.array([_TAPER[lag:] @ _TAPER[:-lag] for lag in _PERIODS]) / (_TAPER @ _TAPER)
 _DEPTH = 30.0  # dB below the loudest frame nearby, past which a frame tells more of the line than of the voice
-_NEARBY = 75  # frames
+_NEARBY = 37  # frames
 _FLOOR = 1e-8  # of the frame's power, so that an empty band has a logarithm and gain changes nothing
 
 # Evenly spaced filters above the fundamental. Lower or narrower ones (mel) follow pitch, and so mood.
 _EDGES, _SPACING = np.linspace(300, 3800, 40, retstep=True)
 _FILTERS = np.maximum(1 - abs(_HERTZ[:, None] - _EDGES[1:-1]) / _SPACING, 0).astype(np.float32)
+_BANDS = _FILTERS.shape[1]
+_ANGLES = np.pi * np.outer(np.arange(_BANDS) + 0.5, np.arange(1, CEPSTRA + 1)) / _BANDS
+_COSINES = (np.sqrt(2 / _BANDS) * np.cos(_ANGLES)).astype(np.float32)  # the orthonormal DCT
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,13 +49,13 @@ def analyse(track: Track, stretch: Span) -> Frames:
     power = _spectra(track, stretch)
     total = power.sum(axis=1, keepdims=True) + 1e-20
     shape = power / total + _FLOOR
-    cepstra = fft.dct(np.log(shape @ _FILTERS), norm="ortho")[:, 1 : CEPSTRA + 1]
+    cepstra = np.log(shape @ _FILTERS) @ _COSINES
     level = 10 * np.log10(total[:, 0])
-    correlation = fft.irfft(shape * (_HERTZ < _PITCH_BAND))
+    correlation = np.fft.irfft(shape * (_HERTZ < _PITCH_BAND))
     at_periods = correlation[:, _PERIODS] / correlation[:, :1] / _WINDOW_CORRELATION
     pitch = -np.log(_PERIODS[at_periods.argmax(axis=1)])
     values = np.column_stack([cepstra, level, pitch, at_periods.max(axis=1)])
-    return Frames(stretch[0], values, level > maximum_filter1d(level, _NEARBY) - _DEPTH)
+    return Frames(stretch[0], values, level > running_peak(level, _NEARBY, _NEARBY) - _DEPTH)
 
 
 def _spectra(track: Track, stretch: Span) -> np.ndarray:
@@ -61,4 +63,4 @@ def _spectra(track: Track, stretch: Span) -> np.ndarray:
     samples = track.cut(*stretch)
     samples = np.pad(samples - samples.mean(), ((size - step) // 2, size))
     windows = sliding_window_view(samples, size)[::step][: frame_count(stretch)] * np.hanning(size).astype(np.float32)
-    return abs(fft.rfft(windows, round(_TRANSFORM * track.rate))[:, : len(_HERTZ)]) ** 2
+    return abs(np.fft.rfft(windows, round(_TRANSFORM * track.rate))[:, : len(_HERTZ)]) ** 2

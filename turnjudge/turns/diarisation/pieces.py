@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import block_diag, solve_triangular
-from scipy.ndimage import uniform_filter1d
 
 from turnjudge.turns.diarisation.frames import CEPSTRA, LEVEL, PERIODICITY, PITCH, STEP, Frames
-from turnjudge.turns.finding import Span
+from turnjudge.turns.spans import Span
 
 _LONGEST_PIECE = 100  # frames
 _SYLLABLE = 6  # frames
@@ -33,18 +31,22 @@ class Pieces:
     heard: np.ndarray  # seconds of strong frames
     voices: np.ndarray  # (pieces, CEPSTRA + 2), scaled so that one speaker varies alike in every direction
 
+    def take(self, numbers: np.ndarray) -> "Pieces":
+        columns = (own[numbers] for own in (self.stretch, self.frames, self.heard, self.voices))
+        return Pieces([self.spans[number] for number in numbers], *columns)
+
 
 def cut_pieces(stretches: Sequence[Frames]) -> Pieces:
     spans, owners, lengths, sounds = [], [], [], []
     for number, frames in enumerate(stretches):
-        for first, last in _split(uniform_filter1d(frames.values[:, LEVEL], 3), 0, len(frames.values)):
+        for first, last in _split(np.convolve(frames.values[:, LEVEL], np.ones(3))[1:-1], 0, len(frames.values)):
             strong = frames.strong[first:last]
             spans.append((frames.start + first * STEP, frames.start + last * STEP))
             owners.append(number)
             lengths.append(last - first)
             sounds.append(frames.values[first:last][strong | ~strong.any()])
     voices = np.array([_average(sound) for sound in sounds])
-    voices = solve_triangular(np.linalg.cholesky(_variation(sounds)), voices.T, lower=True).T
+    voices = np.linalg.solve(np.linalg.cholesky(_variation(sounds)), voices.T).T
     return Pieces(spans, np.array(owners), np.array(lengths), STEP * np.array([len(sound) for sound in sounds]), voices)
 
 
@@ -69,4 +71,4 @@ def _variation(sounds: Sequence[np.ndarray]) -> np.ndarray:
     syllables = np.vstack([np.add.reduceat(rows, np.arange(0, len(rows), _SYLLABLE)) for rows in deviations])
     scatter = _FRAME_SHARE * frames.T @ frames + _SYLLABLE_SHARE / _SYLLABLE * syllables.T @ syllables
     added = _LEAST_VARIANCE + _TILT_SPREAD**2 * (np.arange(CEPSTRA) < 2)
-    return block_diag(scatter / len(frames) + np.diag(added), _LEVEL_SPREAD**2, _PITCH_SPREAD**2)
+    return np.pad(scatter / len(frames), (0, 2)) + np.diag([*added, _LEVEL_SPREAD**2, _PITCH_SPREAD**2])

@@ -1,112 +1,182 @@
-"""The turns of the two speakers of a mono recording, or the reason why they cannot be given."""
+"""The turns of the two parties of a mono recording, or the reason why they cannot be given."""
 
 from collections.abc import Sequence
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 import numpy as np
 
 from turnjudge.audio.track import Track
 from turnjudge.errors import TurnjudgeError
-from turnjudge.turns.diarisation.clustering import Division, divide
-from turnjudge.turns.diarisation.frames import STEP, analyse, frame_count
-from turnjudge.turns.diarisation.pieces import cut_pieces
+from turnjudge.turns.course import Parties, conversations, course_of, extent, runs_of, within
+from turnjudge.turns.diarisation.cast import NOBODY, Cast, Island, find_cast
+from turnjudge.turns.diarisation.frames import STEP, Frames, analyse, frame_count
+from turnjudge.turns.diarisation.identity import apart, moments
+from turnjudge.turns.diarisation.pieces import Pieces, cut_pieces
 from turnjudge.turns.diarisation.smoothing import smooth
 from turnjudge.turns.diarisation.stretches import Pause, join_touching, pauses_between, sample
 from turnjudge.turns.diarisation.voices import Voices
-from turnjudge.turns.finding import Span, find_speech, join_pauses
+from turnjudge.turns.finding import join_pauses
+from turnjudge.turns.played.signs import live_speech
+from turnjudge.turns.spans import Span, gaps, total
 
 # In natural log odds:
-_TWO_VOICES = 4.0
-_TWO_VOICES_A_PIECE = 0.25  # one voice's quirks also add up as a call goes on
 _STRANGER = 3.0
 _SURE_PIECE = 1.0  # a less sure piece is not learnt from
 _STRONGEST_PIECE = 4.0  # a piece may hold both voices, so its frames must be able to overrule it
 _SURE_FRAME = 2.0
 _SURE_OPENING = 3.5
+_NO_MOOD = 4.0  # that two voices are two people, beyond what a change of mood usually gives
 
 # In seconds:
 _LEAST_SPEECH = 6.0
 _OPENING = 0.4
 _SHORTEST_TURN = 0.2
+_LONGEST_ANNOUNCEMENT = 20.0  # more speech may be a conversation of two like voices
+_LAST_WORDS = 1.5
 
 _FEWEST_TURNS = 2  # of each speaker; a voice that never returns may be an announcement or a mood
 _FRAME_WEIGHTS = np.array([0.05, 0.1])  # of the two judges; neighbouring frames are far from independent
 _CHANGE_WITHIN_STRETCH = 0.002  # chance a frame
 
-_CURE = "Give its turns with --turns or a diarised transcript, or record each side on a channel of its own."
+CURE = "Give its turns with --turns or a diarised transcript, or record each side on a channel of its own."
 _IF_ALONE = "If the customer alone is recorded, use --customer only."
 
 
-def separate_speakers(track: Track) -> tuple[list[Span], list[Span]]:
-    """The turns of whoever speaks first and those of the other speaker, in seconds. Doubtful speech is in neither.
+class OneVoice(TurnjudgeError):
+    pass
 
-    Raises TurnjudgeError, without the file's name, unless there are two distinct voices and it is clear which opens.
+
+def separate_speakers(track: Track, announced: Sequence[Span] = ()) -> Parties:
+    """The turns of whoever speaks first in the conversation, and the other party's. Doubtful speech is in neither.
+
+    Both are empty if the call never leaves the queue. Raises TurnjudgeError, without the file's name, unless there are
+    two distinct voices and it is clear which opens. `announced` is what its words show to be an announcement.
     """
-    stretches = join_touching(find_speech([track])[0])
-    seconds = sum(end - start for start, end in stretches)
+    (speech,), played = live_speech([track], [announced])
+    waits = played.anywhere
+    stretches, places = join_touching(speech), gaps(waits, track.seconds)
+    islands = [within([stretches], place)[0] for place in places]
+    by_wait = np.array([(start > 0, end < track.seconds) for start, end in places])
+    cast, seconds = None, total(stretches)
+    if stretches:
+        fitted = [(n, own[at]) for n, own in enumerate(islands) if own for at in sample(own)]
+        frames = {stretch: analyse(track, stretch) for _, stretch in fitted}
+        pieces = cut_pieces(list(frames.values()))
+        island = np.array([number for number, _ in fitted])[pieces.stretch]
+        cast = find_cast(pieces, island, by_wait) if seconds >= _LEAST_SPEECH else None
+    if cast:
+        return _parties(track, stretches, waits, frames, pieces, cast)
+    if waits and (not stretches or _ends_in_queue(islands, by_wait[-1, 1], pieces, island)):
+        return Parties([[], []], course_of([], waits, track.seconds))
     if seconds < _LEAST_SPEECH:
+        needs = f"telling two voices apart takes {_LEAST_SPEECH:.0f} s or more"
+        raise OneVoice(f"holds {seconds:.1f} s of speech, and {needs}. {CURE} {_IF_ALONE}")
+    raise OneVoice(f"holds one voice, or two that cannot be told apart. {CURE} {_IF_ALONE}")
+
+
+def _ends_in_queue(islands: list[list[Span]], ends_in_wait: bool, pieces: Pieces, island: np.ndarray) -> bool:
+    """Whether speech in which no two voices take turns is all announcements. The last may be an agent's greeting."""
+    if max(map(total, islands)) > _LONGEST_ANNOUNCEMENT:
+        return False
+    if ends_in_wait or total(islands[-1]) < _LAST_WORDS:
+        return True
+    *earlier, last = np.add.reduceat(moments(pieces), np.unique(island, return_index=True)[1])
+    return any(apart(own, last) < 0 for own in earlier)
+
+
+def _parties(
+    track: Track, stretches: list[Span], waits: list[Span], frames: dict[Span, Frames], pieces: Pieces, cast: Cast
+) -> Parties:
+    if cast.doubts:
         raise TurnjudgeError(
-            f"holds {seconds:.1f} s of speech, and telling two voices apart takes {_LEAST_SPEECH:.0f} s or more. "
-            f"{_CURE} {_IF_ALONE}"
+            f"does not show whether the customer speaks in its part from {cast.doubts[0]:.1f} s. {CURE}"
         )
-    odds = _frame_odds(track, stretches)
-    opening = odds[0][: round(_OPENING / STEP)].mean()
+    fitted = list(frames)
+    islands = [own for own in cast.islands if (cast.voices[own.numbers] != NOBODY).all()]
+    heard, odds = [], []
+    for own in islands:
+        # Of a long island only a sample was fitted, so it reaches to the next piece or wait.
+        first, last = pieces.stretch[own.numbers[[0, -1]]]
+        start = fitted[first][0]
+        end = min([fitted[last + 1][0] if last + 1 < len(fitted) else np.inf, *(a for a, _ in waits if a > start)])
+        heard.append(within([stretches], (start, end))[0])
+        odds.append(_frame_odds(track, heard[-1], frames, pieces, cast, own))
+    spoken = [[_turns(*own, sign) for sign in (1, -1)] for own in zip(heard, odds, strict=True)]
+    turns = [[turn for own in spoken for turn in own[side]] for side in (0, 1)]
+    places = conversations(turns, waits, track.seconds)
+    if not places or sum(runs_of(within(turns, place)) for place in places) < 2 * _FEWEST_TURNS:
+        raise OneVoice(f"has no two voices that take turns, at least {_FEWEST_TURNS} each. {CURE} {_IF_ALONE}")
+    talks = [extent(within(heard, place)) for place in places]
+    at = next(number for number, own in enumerate(heard) if own[0][0] >= talks[0][0])
+    opening, division = odds[at][0][: round(_OPENING / STEP)].mean(), islands[at].division
+    if not islands[at].is_clear or (division and division.stranger > _STRANGER):
+        raise _unclear_opening(heard[at][0], "sounds like neither of its two speakers, and may be an announcement")
     if abs(opening) < _SURE_OPENING:
-        raise _unclear_opening(stretches[0], "could be either of its two speakers")
-    first, second = (_turns(stretches, [sign * own for own in odds]) for sign in (np.sign(opening), -np.sign(opening)))
-    order = [who for _, who in sorted((turn, who) for who, turns in enumerate((first, second)) for turn in turns)]
-    if len(list(groupby(order))) < 2 * _FEWEST_TURNS:
-        raise TurnjudgeError(f"has no two voices that take turns, at least {_FEWEST_TURNS} each. {_CURE} {_IF_ALONE}")
-    if order[0]:
-        raise _unclear_opening(stretches[0], "is too short to place")
-    return first, second
+        raise _unclear_opening(heard[at][0], "could be either of its two speakers")
+    sign = 1 if opening > 0 else -1
+    first, second = spoken[at][::sign]
+    if not first or (second and second[0] < first[0]):
+        raise _unclear_opening(heard[at][0], "is too short to place")
+    dropped = sorted(set(stretches) - {stretch for own in heard for stretch in own})
+    course = course_of(talks, [*waits, *dropped], track.seconds)
+    talkers = [own for own, spans in zip(islands, heard, strict=True) if any(a <= spans[0][0] < b for a, b in talks)]
+    changes = [_changes(cast, pieces, talkers, party) for party in (sign, -sign)]
+    is_agent = [any(own.values()) for own in changes]
+    return Parties(turns[::sign], course, [list(own) for own in changes], is_agent)
 
 
 def _unclear_opening(stretch: Span, reason: str) -> TurnjudgeError:
-    return TurnjudgeError(f"does not show who speaks first: the voice at {stretch[0]:.1f} s {reason}. {_CURE}")
+    return TurnjudgeError(f"does not show who speaks first: the voice at {stretch[0]:.1f} s {reason}. {CURE}")
 
 
-def _frame_odds(track: Track, stretches: Sequence[Span]) -> list[np.ndarray]:
-    """For each frame of each stretch, the log odds that one speaker has it and not the other."""
-    fitted = {number: analyse(track, stretches[number]) for number in sample(stretches)}
-    pieces = cut_pieces(list(fitted.values()))
-    division = divide(pieces)
-    if division.evidence < _TWO_VOICES + _TWO_VOICES_A_PIECE * len(pieces.spans):
-        raise TurnjudgeError(f"holds one voice, or two that cannot be told apart. {_CURE} {_IF_ALONE}")
-
-    def by_frame(values: np.ndarray) -> dict[int, np.ndarray]:
-        ends = np.cumsum([len(frames.values) for frames in fitted.values()])
-        return dict(zip(fitted, np.split(np.repeat(values, pieces.frames), ends[:-1]), strict=True))
-
-    sides = by_frame(division.sides * (division.margins > _SURE_PIECE))
-    leanings = by_frame(division.sides * np.minimum(division.margins, _STRONGEST_PIECE) / pieces.frames)
-    voices = Voices(list(fitted.values()), list(sides.values()))
-    judged = {number: voices.judge(frames, sides[number]) for number, frames in fitted.items()}
-    if division.stranger > _STRANGER:
-        raise _unclear_opening(stretches[0], "sounds like neither of its two speakers, and may be an announcement")
-    evidence = [
-        _FRAME_WEIGHTS @ judged[number] + leanings[number]
-        if number in fitted
-        else _FRAME_WEIGHTS @ voices.judge(analyse(track, stretch))
-        for number, stretch in enumerate(stretches)
-    ]
-    return _in_context(np.concatenate(evidence), stretches, division)
+def _changes(cast: Cast, pieces: Pieces, islands: Sequence[Island], party: int) -> dict[float, bool]:
+    """When another voice takes over a party, and whether it is surely another person."""
+    rows, changes = moments(pieces), {}
+    terms = [(own, island) for island in islands if len(own := island.numbers[cast.sides[island.numbers] == party])]
+    for (before, _), (after, island) in pairwise(terms):
+        if (old := cast.voices[before[0]]) != (new := cast.voices[after[0]]):
+            odds = apart(rows[cast.voices == old].sum(axis=0), rows[cast.voices == new].sum(axis=0))
+            changes[pieces.spans[after[0]][0]] = bool(island.follows_wait and odds > _NO_MOOD)
+    return changes
 
 
-def _in_context(evidence: np.ndarray, stretches: Sequence[Span], division: Division) -> list[np.ndarray]:
-    openings = np.cumsum([frame_count(stretch) for stretch in stretches])[:-1]
-    chances = np.full(len(evidence), _CHANGE_WITHIN_STRETCH)
-    pauses = pauses_between(stretches)
-    chances[openings] = np.where(pauses == Pause.NONE, _CHANGE_WITHIN_STRETCH, division.change_chances[pauses])
+def _frame_odds(
+    track: Track, stretches: Sequence[Span], frames: dict[Span, Frames], pieces: Pieces, cast: Cast, island: Island
+) -> list[np.ndarray]:
+    """For each frame of each of an island's stretches, the log odds that party 1 has it and not the other."""
+    is_here = np.isin(cast.voices, cast.voices[island.numbers])
+    learnt = pieces.take(np.flatnonzero(np.isin(pieces.stretch, pieces.stretch[is_here])))
+    fitted = dict(own for number, own in enumerate(frames.items()) if number in learnt.stretch)
+    sides, margins = ((own * is_here)[np.isin(pieces.stretch, learnt.stretch)] for own in (cast.sides, cast.margins))
+
+    def by_frame(values: np.ndarray) -> dict[Span, np.ndarray]:
+        ends = np.cumsum([len(own.values) for own in fitted.values()])
+        return dict(zip(fitted, np.split(np.repeat(values, learnt.frames), ends[:-1]), strict=True))
+
+    sure = by_frame(sides * (margins > _SURE_PIECE))
+    leanings = by_frame(sides * np.minimum(margins, _STRONGEST_PIECE) / learnt.frames)
+    voices = Voices(list(fitted.values()), list(sure.values()))
+    evidence = np.concatenate(
+        [
+            _FRAME_WEIGHTS @ voices.judge(fitted[stretch], sure[stretch]) + leanings[stretch]
+            if stretch in fitted
+            else _FRAME_WEIGHTS @ voices.judge(analyse(track, stretch))
+            for stretch in stretches
+        ]
+    )
+    openings = np.cumsum([frame_count(stretch) for stretch in stretches], dtype=int)[:-1]
+    chances, pauses = np.full(len(evidence), _CHANGE_WITHIN_STRETCH), pauses_between(stretches)
+    at_pauses = next(own.division for own in (island, *cast.islands) if own.division).change_chances
+    chances[openings] = np.where(pauses == Pause.NONE, _CHANGE_WITHIN_STRETCH, at_pauses[pauses])
     return np.split(smooth(evidence, chances), openings)
 
 
-def _turns(stretches: Sequence[Span], odds: Sequence[np.ndarray]) -> list[Span]:
-    """The turns of the speaker whom positive odds favour. No turn reaches across speech that may be the other's."""
+def _turns(stretches: Sequence[Span], odds: Sequence[np.ndarray], party: int) -> list[Span]:
+    """The turns of one party. No turn reaches across speech that may be the other's."""
     turns: list[Span] = []
     unbroken: list[Span] = []
     for (start, end), frames in zip(stretches, odds, strict=True):
-        sure = frames > _SURE_FRAME
+        sure = party * frames > _SURE_FRAME
         cuts = np.r_[0, np.flatnonzero(np.diff(sure)) + 1, len(sure)]
         times = np.linspace(start, end, len(sure) + 1)[cuts].round(3).tolist()
         for own, span in zip(sure[cuts[:-1]], pairwise(times), strict=True):

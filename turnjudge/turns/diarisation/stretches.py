@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from turnjudge.turns.finding import Span
+from turnjudge.turns.spans import Span
 
 # In seconds:
 _LONGEST_STRETCH = 20.0  # bounds the audio that is analysed at once

@@ -1,0 +1,106 @@
+"""Voices that come and go: an announcement at the edge of a conversation, and another agent after a hold."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from turnjudge.audio.track import Track
+from turnjudge.turns.diarisation.frames import analyse
+from turnjudge.turns.diarisation.identity import apart, moments, seconds, stranger_at_start
+from turnjudge.turns.diarisation.pieces import Pieces, cut_pieces
+from turnjudge.turns.diarisation.stretches import join_touching
+from turnjudge.turns.played.music import best_runs
+from turnjudge.turns.spans import Span, total
+
+# In seconds of speech:
+SHORTEST_ANNOUNCEMENT = 2.7  # a lively hello also sounds unlike the rest
+_LONG_SOLO = 15.0
+_LEAST_REST = 3.0  # that an announcement is compared with
+_LEAST_AGENT = 2.0
+_SAMPLE = 30.0
+
+# In log odds:
+_STRANGER, _STRANGER_BY_A_WAIT = 2.0, 1.0
+_CLEAR_CUT = 2.0
+_SURE = 8.0
+NEW_AGENT = 0.5
+
+
+class Edge(NamedTuple):
+    pieces: int = 0  # in a stranger's voice
+    is_clear: bool = True  # where that voice ends
+
+
+def announcement_at_edge(pieces: Pieces, sides: np.ndarray, *, at_end: bool, by_wait: bool) -> Edge:
+    """The whole stretches at one end whose voice is none of the rest."""
+    order = slice(None, None, -1 if at_end else 1)
+    rows, sides, heard = moments(pieces)[order], sides[order], pieces.heard[order].cumsum()
+    firsts = np.flatnonzero(np.diff(pieces.stretch[order])) + 1
+    cuts = firsts[heard[-1] - heard[firsts - 1] >= _LEAST_REST]
+    if not len(cuts):
+        return Edge()
+    cut, odds, margin = stranger_at_start(rows, sides, cuts)
+    if heard[cut - 1] < SHORTEST_ANNOUNCEMENT or odds < (_STRANGER_BY_A_WAIT if by_wait else _STRANGER):
+        return Edge()
+    # The two speakers' greetings together also sound like neither, but then one of the stretches is a later voice.
+    stretches = np.add.reduceat(rows[:cut], np.r_[0, firsts[firsts < cut]])
+    later = np.array([rows[cut:][sides[cut:] == side].sum(axis=0) for side in np.unique(sides[cut:])])
+    if apart(stretches[:, None], later[later[:, 0] >= later[:, 0].max() / 4]).min() < -_STRANGER:
+        return Edge()
+    return Edge(cut, margin > _CLEAR_CUT)
+
+
+def unanswered_strangers(
+    track: Track, speech: Sequence[Span], other: Sequence[Span], by_wait: Sequence[bool], *, inside: bool
+) -> list[Span]:
+    """What a channel says in a conversation, in another voice than the one that the `other` channel answers.
+
+    That is looked for at the start, before a wait, and with `inside` in any long solo. `by_wait` is of both ends.
+    """
+    stretches = join_touching(speech)
+    lengths = np.diff(stretches).ravel()
+    solo = np.searchsorted([sum(span) for span in other], [sum(span) for span in stretches])
+    is_open = (np.diff(solo, append=len(other)) == 0) & ((np.diff(solo, prepend=0) == 0) | (solo == len(other)))
+    is_long = inside & (np.bincount(solo, lengths)[solo] >= _LONG_SOLO)
+    is_open &= (solo == 0) | ((solo == len(other)) & by_wait[1]) | (is_long & (solo < len(other)))
+    if lengths[is_open].sum() < SHORTEST_ANNOUNCEMENT or lengths[~is_open].sum() < _LEAST_REST:
+        return []
+    suspects, answered = ([stretches[at] for at in np.flatnonzero(own)] for own in (is_open, ~is_open & ~is_long))
+    pieces = cut_pieces([analyse(track, stretch) for stretch in (*suspects, *_sample(answered))])
+    rows = np.add.reduceat(moments(pieces), np.unique(pieces.stretch, return_index=True)[1])
+    voice, found = rows[len(suspects) :].sum(axis=0), []
+    for number in np.unique(solo[is_open]):
+        own = np.flatnonzero(solo[is_open] == number)
+        odds = apart(rows[own], voice)
+        # An announcement reaches to the conversation's edge.
+        edges = [np.array([_SURE * (number == edge)]) for edge in (0, len(other))]
+        is_strange = best_runs(np.r_[edges[0], odds, edges[1]], _SURE)[1:-1]
+        stranger = rows[own[is_strange]].sum(axis=0)
+        # Several announcers together may sound like anyone, so they also count one stretch at a time.
+        evidence = max(apart(stranger, voice), (odds[is_strange] - _STRANGER_BY_A_WAIT).sum())
+        least = _STRANGER if number == 0 and not by_wait[0] else _STRANGER_BY_A_WAIT
+        if seconds(stranger) >= SHORTEST_ANNOUNCEMENT and evidence > least:
+            found += [suspects[at] for at in own[is_strange]]
+    return found
+
+
+def transfers_at(holds: Sequence[Span], track: Track, speech: Sequence[Span]) -> list[float]:
+    """When another voice takes over the agents' `speech`, which is looked for after each hold."""
+    stretches = join_touching(sorted(speech)) if holds else []
+    part = np.searchsorted([end for _, end in holds], [sum(span) / 2 for span in stretches])
+    parts = [[stretches[at] for at in np.flatnonzero(part == number)] for number in np.unique(part)]
+    transfers, agents = [], list[Span]()
+    for own in (own for own in parts if total(own) >= _LEAST_AGENT):
+        if before := _sample(agents[::-1]):
+            pieces = cut_pieces([analyse(track, stretch) for stretch in (*before, *_sample(own))])
+            if apart(*np.add.reduceat(moments(pieces), np.searchsorted(pieces.stretch, [0, len(before)]))) > NEW_AGENT:
+                transfers.append(own[0][0])
+                agents = []
+        agents += own
+    return transfers
+
+
+def _sample(stretches: Sequence[Span]) -> list[Span]:
+    lengths = np.diff(np.reshape(stretches, (-1, 2))).ravel()
+    return list(stretches[: int(np.searchsorted(lengths.cumsum(), _SAMPLE)) + 1])
