@@ -112,3 +112,12 @@ def test_another_calls_log_is_not_aligned():
         logged = [Turn("a.wav", turn.start, role=turn.role) for turn in conversation(seed)]
         with pytest.raises(TurnjudgeError, match="does not fit the speech"):
             aligned(logged, conversation(seed + 10))
+
+
+def test_a_log_that_does_not_fit_its_recording_is_judged_by_its_words(sides, tmp_path, caplog):
+    save(tmp_path / "a.wav", *sides)
+    save_log(tmp_path / "a.json", made.openai())
+    table = turnjudge.extract(tmp_path, customer="left", engine="praat", jobs=1)
+    assert table["text"].tolist() == [turn[1] for turn in made.CALL]
+    assert table["pitch_mean"].isna().all()
+    assert "does not fit the speech" in caplog.text

@@ -186,7 +186,7 @@ def with_logged_turns(calls: list[Call], rows: pd.DataFrame) -> list[Call]:
     counts = rows["call"].value_counts().to_dict()
     own = [call for call in calls if call.id in counts]
     files = [None if call.other_file else call.file for call in own for _ in range(counts[call.id])]
-    logged = {call.id: replace(call, transcripts=()) for call in with_turns(own, rows, files)}
+    logged = {call.id: replace(call, transcripts=(), has_log=True) for call in with_turns(own, rows, files)}
 
     def unmeasured(turn: Turn) -> Turn:
         return replace(turn, status=NOT_MEASURED) if turn.role == "customer" else turn
