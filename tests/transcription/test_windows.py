@@ -6,14 +6,14 @@ from hypothesis import strategies as st
 
 from turnjudge.pretrained.recogniser import LONGEST_WINDOW, Heard, Word
 from turnjudge.transcription.inventions import is_invented, looped
-from turnjudge.transcription.windows import NO_TURN, spectra_of, windows_of
+from turnjudge.transcription.windows import LONG, NO_TURN, SHORT, spectra_of, windows_of
 
 
-@given(st.lists(st.integers(0, 9000), max_size=12))
-def test_every_spectrum_is_in_one_window_that_whisper_can_take(lengths):
+@given(st.lists(st.integers(0, 9000), max_size=12), st.sampled_from([SHORT, LONG]))
+def test_every_spectrum_is_in_one_window_that_whisper_can_take(lengths, usual):
     turns = [np.random.default_rng(length).uniform(1, 2, (length, 2)) for length in lengths]
-    windows = list(windows_of(enumerate(turns)))
-    assert all(0 < len(window.power) <= LONGEST_WINDOW - 100 for window in windows)
+    windows = list(windows_of(enumerate(turns), usual))
+    assert all(0 < len(window.power) <= LONGEST_WINDOW - 100 and window.turns.max() > NO_TURN for window in windows)
     for number, power in enumerate(turns):
         own = [window.power[window.turns == number] for window in windows]
         np.testing.assert_array_equal(np.concatenate([power[:0], *own]), power)

@@ -5,7 +5,6 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
-from typing import cast
 
 import numpy as np
 
@@ -18,11 +17,11 @@ from turnjudge.corpus.locate import locate_turns
 from turnjudge.errors import TurnjudgeError, log
 from turnjudge.limits import LONGEST_TURN_SECONDS
 from turnjudge.pretrained.hub import UnusableModel
-from turnjudge.schema.call import ORDER, SIDES, Call, Turn
+from turnjudge.schema.call import SIDES, Call, Turn
 from turnjudge.schema.location import File
 from turnjudge.schema.masked_text import masked_message, masked_turns
 from turnjudge.schema.statuses import NOT_MEASURED, OVERLAPPED, SILENT, TOO_SHORT
-from turnjudge.transcription.roles import is_swapped
+from turnjudge.transcription.roles import SwappedRoles, check_roles
 
 NARROW, ARCHIVED = "narrow", "archived"  # the wide band was asked of telephone audio; it lies in cold storage
 SWAPPED = "swapped"  # its customer talks like the agent
@@ -49,15 +48,7 @@ class _NarrowAudio(TurnjudgeError):
     pass
 
 
-class _SwappedRoles(TurnjudgeError):
-    pass
-
-
-_CAUSES = {_NarrowAudio: NARROW, Archived: ARCHIVED, _SwappedRoles: SWAPPED}
-
-
-class _MeasuringError(TurnjudgeError):
-    """A fault of the installation, such as an encoder that does not load."""
+_CAUSES = {_NarrowAudio: NARROW, Archived: ARCHIVED, SwappedRoles: SWAPPED}
 
 
 class _BadTurn(TurnjudgeError):
@@ -81,11 +72,11 @@ def measure_call(call: Call, settings: Settings, on_progress: Progress = unheede
     with _warnings() as notes, closing(Recordings(settings.rate, on_progress)) as recordings:
         try:
             located += call.located or _with_words(call, locate_turns(call, recordings), settings, recordings)
-            _check_roles(call, located)
+            check_roles(call, located)
             result = measure_turns(call, located, settings, recordings)
         except TurnjudgeError as error:
             cause = _CAUSES.get(type(error), "")
-            is_outside = isinstance(error, ReadError | _MeasuringError) or isinstance(
+            is_outside = isinstance(error, ReadError | UnusableModel) or isinstance(
                 error.__context__, OSError | ImportError
             )
             result = Measured(call, problems=[str(error)], cause=cause, transient=is_outside and not cause)
@@ -100,30 +91,11 @@ def _with_words(call: Call, turns: list[Turn], settings: Settings, recordings: R
     if call.wording.recogniser:
         from turnjudge.transcription.turns import transcribed  # other runs never pay for its imports
 
-        for turn in [turn for turn in turns if turn.file and turn.role == "customer"][: settings.band == "wide"]:
-            recording = recordings.get(cast(File, turn.file))
-            _require_wide(recording, _track_of(turn, recording))  # before the long work, which would be thrown away
-        try:
-            turns = transcribed(turns, call.wording, recordings)
-        except UnusableModel as error:
-            raise _MeasuringError(str(error)) from None
+        first = next((turn for turn in turns if turn.role == "customer"), None)
+        if settings.band == "wide" and first and first.file:  # before the long work, which would be thrown away
+            _require_wide(recording := recordings.get(first.file), _track_of(first, recording))
+        turns = transcribed(turns, call.wording, recordings)
     return turns if call.wording.keeps_numbers or not any(turn.text for turn in turns) else masked_turns(turns)
-
-
-def _check_roles(call: Call, turns: list[Turn]) -> None:
-    """Only where --customer decided them. A transcript or a table that states the roles needs no such option."""
-    if not call.customer or call.wording.trusts_customer or not any(turn.text for turn in turns):
-        return
-    turns = masked_turns(turns) if call.wording.keeps_numbers else turns
-    if is_swapped(*([turn.text for turn in turns if turn.role == role] for role in ("customer", "agent"))):
-        sides = ("in", "out") if call.other_file else SIDES
-        named = dict(zip((*SIDES, *ORDER), (*sides, *ORDER), strict=True))
-        other = dict(zip(named, (*sides[::-1], *ORDER[::-1]), strict=True)).get(call.customer)
-        cure = f"Use --customer {other}, or a `customer` column in the ratings" if other else "Correct --customer"
-        raise _SwappedRoles(
-            f"{call.file}: the side named as the customer ({named.get(call.customer, call.customer)}) talks like the "
-            f"agent, so its voice is not measured. {cure}. If you listened and it is right, add --trust-customer."
-        )
 
 
 @contextmanager
@@ -166,7 +138,7 @@ def measure_turns(call: Call, located: list[Turn], settings: Settings, recording
             try:
                 values, status = measure_turn(track.cut(turn.start, turn.end), settings, overlaps)
             except TurnjudgeError as error:
-                raise _MeasuringError(str(error)) from None
+                raise UnusableModel(str(error)) from None
             result.features[number] = values
             result.statuses[number] = OVERLAPPED if status == SILENT and overlaps is not None else status
         except _BadTurn as error:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 from collections.abc import Sequence
 from functools import lru_cache
@@ -28,6 +29,7 @@ _CURE = (
 )
 _LANGUAGE = re.compile(r"<\|([a-z]{2,3})\|>")
 _ENDS_UNSPACED = re.compile(rf"[{UNSPACED}\u3000-\u303f\uff01-\uff65]$")
+_PROVEN_WIDTHS = (512, 768)  # whisper-base and -small. On less than 30 s, -tiny starts over; the others are untried.
 _SPECTRA_A_TOKEN = 8  # nobody speaks faster for a whole window, so a loop is cut off there
 
 
@@ -97,6 +99,7 @@ class Recogniser:
 
     def __init__(self, name: str) -> None:
         folder = prepared(name)
+        os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")  # it would keep 1 MB for each window's length
         import ctranslate2
         from tokenizers import Tokenizer
 
@@ -108,13 +111,14 @@ class Recogniser:
             self._model = ctranslate2.models.Whisper(str(folder), device, compute_type="int8", intra_threads=1)
             self._tokenizer = Tokenizer.from_file(folder / TOKENIZER).compile()
             self.bands: int = self._model.n_mels
-            self.encode([np.ones((2 * STRIDE, self.bands), np.float32)])  # a GPU's libraries load only now
+            states = self.encode([np.ones((2 * STRIDE, self.bands), np.float32)])  # a GPU's libraries load only now
         except Exception as error:
             if device == "cpu":
                 raise _unusable(name, error) from None
             raise UnusableModel(
                 f"{name}: does not run on the GPU ({error}). To use the CPU, set CUDA_VISIBLE_DEVICES to nothing."
             ) from None
+        self.takes_short_windows = states.shape[-1] in _PROVEN_WIDTHS
         self._end_of_text = self._tokenizer.token_to_id("<|endoftext|>")
 
     def encode(self, windows: Sequence[np.ndarray]) -> np.ndarray:
@@ -139,21 +143,17 @@ class Recogniser:
         prompts = [[*start, untimed]] * len(states)
         # CTranslate2 generates half of `max_length`, as the other half is Whisper's room for a prompt.
         results = self._model.generate(view, prompts, beam_size=1, max_length=2 * most, return_no_speech_prob=True)
-        tokens = [[token for token in result.sequences_ids[0] if token < self._end_of_text] for result in results]
-        paths = self._model.align(view, start, [own or [self._end_of_text] for own in tokens], list(lengths))
-        return [
-            Heard(
-                self._words(own, np.array(path.alignments), path.text_token_probs),
-                result.no_speech_prob,
-                len(own) >= most,
-            )
-            for own, path, result in zip(tokens, paths, results, strict=True)
-        ]
+        heard = []
+        for at, result in enumerate(results):
+            tokens = [token for token in result.sequences_ids[0] if token < self._end_of_text]
+            words = self._words(states[at : at + 1], start, tokens, lengths[at]) if tokens else []
+            heard.append(Heard(words, result.no_speech_prob, len(tokens) >= most))
+        return heard
 
-    def _words(self, tokens: list[int], path: np.ndarray, probabilities: list[float]) -> list[Word]:
-        """`path` pairs tokens with the positions that they attend to, both rising."""
-        if not tokens:
-            return []
+    def _words(self, state: np.ndarray, start: list, tokens: list[int], length: int) -> list[Word]:
+        """One window is aligned at a time, as that holds every token's probabilities over the whole vocabulary."""
+        (aligned,) = self._model.align(self._view(state), start, [tokens], length)
+        path, probabilities = np.array(aligned.alignments), aligned.text_token_probs  # tokens with positions, rising
         decode = self._tokenizer.decode
         times = STRIDE * path[np.searchsorted(path[:, 0], np.arange(len(tokens) + 1)).clip(max=len(path) - 1), 1]
         pieces = [decode([token]) for token in tokens]

@@ -6,7 +6,7 @@ from statistics import fmean
 from turnjudge.pretrained.recogniser import Heard, Word
 from turnjudge.schema.parties import plain
 
-_LONGEST_LOOP = 24  # words
+_LONGEST_LOOP = 60  # words
 _SHORTEST_WORD = 7  # spectra. Whatever repeats itself faster than that has no sound behind it.
 _GUESSED = 0.1  # mean probability of a turn's words
 _DOUBTFUL, _NO_SPEECH = 0.35, 0.5  # the same, where the window seems to hold no speech

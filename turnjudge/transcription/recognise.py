@@ -1,6 +1,7 @@
 """The words of a call's turns, from their samples."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 
@@ -9,11 +10,11 @@ import numpy as np
 from turnjudge.audio.recording import Progress, unheeded
 from turnjudge.pretrained.recogniser import LONGEST_WINDOW, Heard, Recogniser, Word, open_recogniser
 from turnjudge.transcription.inventions import is_invented, looped
-from turnjudge.transcription.windows import NO_TURN, Window, spectra_of, windows_of
+from turnjudge.transcription.windows import LONG, NO_TURN, SHORT, Window, spectra_of, windows_of
 
 Clips = Iterable[tuple[int, np.ndarray]]  # the number and the samples of each of a party's turns
 
-_BATCH = 12  # windows that are decoded together
+_BATCH = 8  # windows that are decoded together; each takes 30 MB
 _FOR_LANGUAGE = 3  # windows
 _TAIL = 50  # spectra of silence, by which Whisper knows that the speech is over
 _LAST_SOUND = 14  # spectra before a word's end. Its start is unsure, as it takes in any pause or noise before it.
@@ -32,24 +33,24 @@ def recognise(
 ) -> Transcript:
     """No window holds two parties, so no word can go to the wrong one. An empty `language` is detected."""
     recogniser, transcript = open_recogniser(name), Transcript(language)
+    usual, least = (SHORT, _SHORTEST_WINDOW) if recogniser.takes_short_windows else (LONG, LONGEST_WINDOW)
     windows = chain.from_iterable(
-        windows_of((number, spectra_of(samples, rate, recogniser.bands)) for number, samples in clips)
+        windows_of(((number, spectra_of(samples, rate, recogniser.bands)) for number, samples in clips), usual)
         for clips in parties
     )
     said: dict[int, list[tuple[Word, float]]] = {}
     dropped: set[int] = set()
     while batch := list(islice(windows, _BATCH)):
         on_progress(0)
-        states = recogniser.encode([_padded(window, _SHORTEST_WINDOW) for window in batch])
-        transcript.language = transcript.language or recogniser.language(
-            states[:: -(-len(batch) // _FOR_LANGUAGE)].copy()
-        )
+        states = recogniser.encode([_padded(window, least) for window in batch])
+        if not transcript.language:
+            transcript.language = recogniser.language(states[:: math.ceil(len(batch) / _FOR_LANGUAGE)].copy())
         for window, heard in zip(batch, recogniser.decode(states, _lengths(batch), transcript.language), strict=True):
-            if heard.is_cut_off:
+            if least < LONGEST_WINDOW and (heard.is_cut_off or looped(heard)):
                 on_progress(0)
                 heard = _heard_again(window, recogniser, transcript.language)
             loops = looped(heard)
-            for at, (number, word) in enumerate(_by_turn(window, heard.words)):
+            for at, (number, word) in enumerate(zip(_turns_of(heard.words, window), heard.words, strict=True)):
                 if at in loops:
                     dropped.add(number)
                 else:
@@ -73,19 +74,12 @@ def _lengths(windows: Sequence[Window]) -> list[int]:
 
 
 def _heard_again(window: Window, recogniser: Recogniser, language: str) -> Heard:
-    """A loop costs the rest of its window. At the length that Whisper learnt from, it is much rarer."""
+    """A loop may cost the rest of its window. At the length that Whisper learnt from, it is much rarer."""
     return recogniser.decode(recogniser.encode([_padded(window, LONGEST_WINDOW)]), _lengths([window]), language)[0]
 
 
-def _by_turn(window: Window, words: list[Word]) -> Iterator[tuple[int, Word]]:
-    """Each word with the turn whose sound lies nearest to it."""
+def _turns_of(words: list[Word], window: Window) -> list[int]:
+    """For each word, the turn whose sound lies nearest to it."""
     sounding = np.flatnonzero(window.turns != NO_TURN)
-    for word in words if len(sounding) else []:
-        yield (
-            int(
-                window.turns[
-                    sounding[np.abs(sounding - max((word.start + word.end) / 2, word.end - _LAST_SOUND)).argmin()]
-                ]
-            ),
-            word,
-        )
+    times = (max((word.start + word.end) / 2, word.end - _LAST_SOUND) for word in words)
+    return [int(window.turns[sounding[np.abs(sounding - time).argmin()]]) for time in times]

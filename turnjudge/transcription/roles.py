@@ -9,6 +9,10 @@ from itertools import pairwise
 from pathlib import Path
 from statistics import fmean, harmonic_mean
 
+from turnjudge.errors import TurnjudgeError
+from turnjudge.schema.call import ORDER, SIDES, Call, Turn
+from turnjudge.schema.masked_text import masked_speech
+
 WEIGHTS_FILE = Path(__file__).with_name("roles.json")
 _WORD = re.compile(r"[^\W\d_]+")
 # Offers of service. Without one, a caller who only asks a lot of questions would pass for an agent.
@@ -29,6 +33,27 @@ _LEAST_KNOWN = 0.7  # of a side's words. Below that it is not English, and says 
 _MOST_A_TURN = 3.0  # so that no one turn decides, such as a quotation
 _LEAST_LEAD = 0.5  # of the average turn over the other side's
 _PLAINLY = 6.0  # that lead, summed over the turns
+
+
+class SwappedRoles(TurnjudgeError):
+    pass
+
+
+def check_roles(call: Call, turns: Sequence[Turn]) -> None:
+    """Only where --customer is given. A transcript or a table that states the roles needs no such option."""
+    if not call.customer or call.wording.trusts_customer:
+        return
+    said = ([turn.text for turn in turns if turn.role == role and turn.text] for role in ("customer", "agent"))
+    if is_swapped(*map(masked_speech, said)):
+        named, cure = call.customer, "Correct --customer"
+        for values, shown in ((SIDES, ("in", "out") if call.other_file else SIDES), (ORDER, ORDER)):
+            if call.customer in values:
+                named, other = shown[:: 1 if call.customer == values[0] else -1]
+                cure = f"Use --customer {other}, or a `customer` column in the ratings"
+        raise SwappedRoles(
+            f"{call.file}: the side named as the customer ({named}) talks like the agent, so its voice is not "
+            f"measured. {cure}. If you listened and it is right, add --trust-customer."
+        )
 
 
 def terms_of(text: str) -> set[str]:

@@ -21,11 +21,11 @@ _LEVEL = 0.05  # the RMS that every turn is brought to
 _QUIET = 1e-3  # of a turn's loud spectra's power
 
 # In spectra, which Whisper takes for 10 ms each:
-_USUAL_WINDOW = 1500
+SHORT, LONG = 1500, 2600  # the usual window, for models that take short ones and for the others
 _REACH = 300  # by which a window's end moves to a pause
 _GAP = 20  # between two turns
 _LONGEST_PAUSE = 30  # within a turn
-_LOOK_AHEAD = 8 * _USUAL_WINDOW
+_LOOK_AHEAD = 8 * SHORT
 
 
 class Window(NamedTuple):
@@ -43,7 +43,7 @@ def spectra_of(samples: np.ndarray, rate: int, bands: int) -> np.ndarray:
     return power[maximum_filter1d(total, _LONGEST_PAUSE) > _QUIET * np.quantile(total, 0.9)]
 
 
-def windows_of(turns: Iterable[tuple[int, np.ndarray]]) -> Iterator[Window]:
+def windows_of(turns: Iterable[tuple[int, np.ndarray]], usual: int = SHORT) -> Iterator[Window]:
     """Of numbered turns' spectra, which are read only as they are needed."""
     waiting: list[Window] = []
     for number, power in turns:
@@ -51,20 +51,20 @@ def windows_of(turns: Iterable[tuple[int, np.ndarray]]) -> Iterator[Window]:
             owners = np.r_[np.full(len(power), number), np.full(_GAP, NO_TURN)]
             waiting.append(Window(np.pad(power, ((0, _GAP), (0, 0))), owners))
         if sum(len(part.turns) for part in waiting) > _LOOK_AHEAD:
-            *ready, rest = _divided(waiting)
+            *ready, rest = _divided(waiting, usual)
             yield from ready
             waiting = [rest]
     if waiting:
-        yield from _divided(waiting)
+        yield from _divided(waiting, usual)
 
 
-def _divided(parts: list[Window]) -> Iterator[Window]:
+def _divided(parts: list[Window], usual: int) -> Iterator[Window]:
     """Windows of like length that end between two turns, or failing that in a pause."""
     power, turns = (np.concatenate(own) for own in zip(*parts, strict=True))
     bels, start = np.log10(uniform_filter1d(power.sum(axis=1), _GAP // 2).clip(min=0) + 1e-6), 0
-    while (left := len(power) - start) > _USUAL_WINDOW + _REACH:
+    while (left := len(power) - start) > usual + _REACH:
         shifts = np.arange(-_REACH, _REACH)
-        near = start + left // math.ceil(left / _USUAL_WINDOW) + shifts
+        near = start + left // math.ceil(left / usual) + shifts
         end = near[np.argmin(bels[near] + np.abs(shifts) / _REACH)]
         yield Window(power[start:end], turns[start:end])
         start = end
