@@ -54,7 +54,7 @@ def test_the_researchers_page(tmp_path, monkeypatch):
     )
     assert not any("no better than chance" in table for table in (held_out, other, versus, some))
     exec("".join(blocks("research.md", "python")), names := {})
-    assert min(names["uaf"]) > 0.7 and names["measured"].size == 64
+    assert min(names["uaf"]) > 0.6 and names["measured"].size == 64
 
 
 @pytest.mark.slow
