@@ -105,21 +105,22 @@ def _one_fold(
     dataset: Dataset, train: np.ndarray, held: np.ndarray, with_paper: bool, causal_rows: pd.DataFrame | None
 ) -> OutOfFold:
     causal = causal_rows is not None
-    part = _predict(dataset, train, causal_rows if causal else dataset.observed.take(held), with_paper, causal)
+    part = _predict(dataset, train, causal_rows if causal else held, with_paper, causal)
     calls = np.unique(dataset.observed.call[held])
     return replace(part, turns=part.turns.set_axis(np.flatnonzero(held)), calls=part.calls.set_axis(calls))
 
 
 def _predict(
-    dataset: Dataset, train: np.ndarray, held: Observations | pd.DataFrame, with_paper: bool, causal: bool
+    dataset: Dataset, train: np.ndarray, held: np.ndarray | pd.DataFrame, with_paper: bool, causal: bool
 ) -> OutOfFold:
-    supervision = dataset.supervision.take(train)
+    """`held` is a mask of the dataset's turns, or a turn table."""
+    dataset, supervision = dataset.with_prompts(train), dataset.supervision.take(train)
     model, thresholds = fit_model(dataset, train, for_causal=causal)
     model = model.looking_back
     paper = None
     if with_paper:
         paper = fit_paper(dataset.observed, train[supervision.sampled], supervision.label[supervision.sampled])
-    observed = held if isinstance(held, Observations) else model.observe(held, causal)
+    observed = dataset.observed.take(held) if isinstance(held, np.ndarray) else model.observe(held, causal)
     if paper and "voice" not in observed.inputs:  # the model itself reads no features
         observed.inputs.update(Observations.of(held, ["voice"], causal=causal).inputs)
     judged, reference = model.judge(observed), dataset.observed.take(_some_calls(train, supervision.call))
