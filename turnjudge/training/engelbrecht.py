@@ -4,16 +4,14 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.feature_selection import RFE
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.svm import LinearSVC
 
 from turnjudge.training.estimator import BinaryClassifier
+from turnjudge.training.svm import eliminate
 
-ONE_AT_A_TIME = 64  # with more features left than this, half of them go at each step
 MOST_RANKING_TURNS = 5000  # the SVM sees a sample of larger tables
 
 
@@ -55,18 +53,7 @@ class EngelbrechtClassifier(BinaryClassifier):
         if len(labels) > MOST_RANKING_TURNS:  # evenly through the classes, so that a rare one stays
             sample = np.argsort(labels, kind="stable")[np.linspace(0, len(labels) - 1, MOST_RANKING_TURNS).astype(int)]
             standard, labels = standard[sample], labels[sample]
-        svm = LinearSVC(C=self.svm_c, dual=False, tol=1e-3)
-        self.svm_weights_ = weights = svm.fit(standard, labels).coef_[0]
-        order, left = np.arange(standard.shape[1]), standard.shape[1]
-        while left > (keep := max(ONE_AT_A_TIME, self.n_features, left // 2)):
-            order[:left], left = order[np.argsort(-(weights**2), kind="stable")], keep
-            weights = svm.fit(standard[:, order[:left]], labels).coef_[0]
-        ranking = np.ones(len(order), int)
-        if left > self.n_features:
-            ranking[order[:left]] = (
-                RFE(svm, n_features_to_select=self.n_features).fit(standard[:, order[:left]], labels).ranking_
-            )
-        ranking[order[left:]] = ranking.max() + 1 + np.arange(len(order) - left)
+        ranking, self.svm_weights_ = eliminate(standard, labels == self.classes_[1], self.svm_c, self.n_features)
         return ranking
 
     def _log_odds(self, values: np.ndarray) -> np.ndarray:
