@@ -117,6 +117,12 @@ def test_the_queue_a_hold_and_a_transfer_are_drawn_where_they_were(visit, long_r
     assert [queue[1], *hold, sum(transfer) / 2] == pytest.approx([turns[0][0], turns[3][1], turns[4][0], turns[4][0]])
 
 
+def test_a_click_in_a_hold_plays_from_there(visit, long_report):
+    page = visit(long_report, LONG)
+    assert starts_at(page, page.get_by_text("Hold", exact=True).last.click) == pytest.approx(139.5, abs=2)
+    is_at(page, 4)
+
+
 def test_a_turn_that_is_silenced_for_its_number_says_so(visit, long_report):
     expect(visit(long_report, LONG).locator(".turn", has_text="silenced")).to_contain_text(["my card is"])
 

@@ -33,7 +33,7 @@ def page_turns(scored: pd.DataFrame) -> pd.DataFrame:
             .astype("Int64"),
             "holdStart": phase["hold_start"],
             "holdEnd": phase["hold_end"],
-            "until": np.fmax(times["end"], phase["recording_end"]),
+            "until": np.fmax(times["end"].where(times["aligned"]), phase["recording_end"]),
             "silence": waits(scored).where(flags["long wait"]),
             "interrupts": _ones(flags["interruption"]),
             "transfer": _ones(flags["transfer"]),
@@ -86,7 +86,6 @@ def call_lines(turns: pd.DataFrame, turning_turn: pd.Series) -> pd.DataFrame:
     return lines.assign(
         quote=_shortened(turning["text"]).array,
         evidence=_shortened(turning["evidence"].where(turning["text"].isna())).array,
-        length=lines["length"].where(lines["timed"]),
         timed=lines["timed"].astype(int),
         recordings=[recordings.get(call, []) for call in lines.index],
         curve=[curves.get(call, "") for call in lines.index],

@@ -12,7 +12,7 @@ async function callView(left) {
   let selected, sounding;
   let scrolledTo; // where this view last put the page: it follows the sound only until the reader scrolls
 
-  const timeline = createTimeline(call, turns, (turn) => (pick(turn), reveal(turn)));
+  const timeline = createTimeline(call, turns, { onPick: (turn) => (pick(turn), reveal(turn)), onSeek: seek });
   const transcript = createTranscript(call, turns, left, { onPick: pick, onFocus: select });
   const player = createPlayer(call, turns, left, { onMove, onChange });
   const playButton = h("button.play", { onclick: playOrPause }, "Play");
@@ -20,9 +20,7 @@ async function callView(left) {
   const fault = h("p.note", { role: "status" });
   const stage = h(
     "section.card.stage",
-    isBlank(call, turns[0])
-      ? h("h2", "No speech was found in this call")
-      : [stageHeading(call, turns), timeline.element],
+    isBlank(call, turns[0]) ? h("h2", "This call has no conversation") : [stageHeading(call, turns), timeline.element],
     h("footer", call.audio && playControls(), h("p.note", call.audio ? aboutOrder(call) : whyNoAudio(call))),
   );
 
@@ -51,6 +49,9 @@ async function callView(left) {
     scrolledTo = scrollY;
     if (again) player.stop();
     else player.playTurn(turn);
+  }
+  function seek(moment) {
+    player.playFrom(turns.findLast(({ start }) => start <= moment) ?? turns[0], moment);
   }
   function reveal(turn, block = "nearest") {
     const covered = getComputedStyle(stage).position === "sticky" ? stage.offsetHeight : 0;

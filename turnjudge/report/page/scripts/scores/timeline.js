@@ -13,6 +13,7 @@ function ratingRange(judged) {
   return [Math.floor(least), Math.max(Math.ceil(most), Math.floor(least) + 1)];
 }
 
+const NEAR = 4; // pixels
 const TIME_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400];
 
 /** The queue and the holds, as {kind, name, start, end} on the call's clock. */
@@ -22,7 +23,8 @@ function phasesOf(call, turns) {
   return call.timed ? [queue, ...holds].filter(({ start, end }) => end > start) : [];
 }
 
-function createTimeline(call, turns, onPick) {
+/** A click calls `onPick(turn)`, or in a queue or a hold, `onSeek(seconds)`. */
+function createTimeline(call, turns, { onPick, onSeek }) {
   const [top, curveBottom, laneHeight, laneGap] = [24, 136, 18, 5];
   const lanes = [0, 1].filter((customer) => turns.some((turn) => turn.customer === customer));
   const laneTop = (customer) => curveBottom + 14 + lanes.indexOf(customer) * (laneHeight + laneGap);
@@ -54,19 +56,19 @@ function createTimeline(call, turns, onPick) {
     halo.raise();
     if (call.turningTurn != null) drawTurningPoint(svg, width);
     playhead = svg.append("line").attr("class", "playhead").attr("y1", top).attr("y2", bottom).attr("display", "none");
-    svg.on("click", (event) => {
-      const [left, down] = d3.pointer(event);
-      const customer =
-        down > curveBottom ? d3.least(lanes, (lane) => Math.abs(laneTop(lane) + laneHeight / 2 - down)) : lanes.at(-1);
-      const distance = (turn) => Math.max(x(spanOf(turn)[0]) - left, left - x(spanOf(turn)[1]));
-      onPick(
-        d3.least(
-          turns.filter((turn) => turn.customer === customer),
-          distance,
-        ),
-      );
-    });
+    svg.on("click", (event) => click(...d3.pointer(event)));
     select(selected);
+  }
+
+  function click(left, down) {
+    const fromLane = (lane) => Math.abs(laneTop(lane) + laneHeight / 2 - down);
+    const customer = down > curveBottom ? d3.least(lanes, fromLane) : lanes.at(-1);
+    const distance = (turn) => Math.max(x(spanOf(turn)[0]) - left, left - x(spanOf(turn)[1]));
+    const own = turns.filter((turn) => turn.customer === customer);
+    const [nearest, moment] = [d3.least(own, distance), x.invert(left)];
+    const isInPhase = phasesOf(call, turns).some(({ start, end }) => start < moment && moment < end);
+    if (isInPhase && distance(nearest) > NEAR) onSeek(moment);
+    else onPick(nearest);
   }
 
   function drawAxis(svg, width) {
