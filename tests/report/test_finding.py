@@ -9,7 +9,8 @@ import pandas as pd
 import pytest
 
 import turnjudge
-from tests.report.browsing import expect, listed
+from tests.moods import moody_calls
+from tests.report.browsing import expect, listed, until
 from tests.report.calls import call_table
 from turnjudge.report.page.writer import ReportWriter
 
@@ -151,6 +152,18 @@ OVERLAPS = """() => [...document.querySelectorAll("main svg")].flatMap((svg) => 
 CUT = """() => [...document.querySelectorAll("a.id, td.name, .card, html")]
   .filter((one) => one.scrollWidth > one.clientWidth + 1).map((one) => one.className)"""
 
+ASTRAY = """() => [...document.querySelectorAll(".intervals")].filter((table) =>
+  d3.deviation(table.querySelectorAll(".plot svg"), (plot) => plot.getBoundingClientRect().left) > 0.5).length"""
+
+
+def test_the_axes_of_an_evaluation_stay_legible_and_above_their_plots(visit, tmp_path):
+    turnjudge.loso_eval(moody_calls(12, speakers=3), report=tmp_path / "report.html", jobs=1)
+    page = visit(tmp_path)
+    for width in (340, 768, 1001):
+        page.set_viewport_size({"width": width, "height": 800})
+        until(page, "[...document.querySelectorAll('.chart')].every((one) => one.textContent)")
+        assert (page.evaluate(OVERLAPS), page.evaluate(ASTRAY)) == ([], 0), width
+
 
 @pytest.mark.parametrize("width", [340, 768, 1001])
 def test_no_label_overlaps_another_and_no_id_is_cut(visit, model, tmp_path, width):
@@ -159,4 +172,4 @@ def test_no_label_overlaps_another_and_no_id_is_cut(visit, model, tmp_path, widt
     for address in ("", "view=compare&by=bot&of=dissatisfied", "view=trouble", f"view=call&call={ids[0]}"):
         page = visit(tmp_path, address, width)
         page.wait_for_selector("main svg text")
-        assert (page.evaluate(OVERLAPS), page.evaluate(CUT)) == ([], []), address
+        assert (page.evaluate(OVERLAPS), page.evaluate(CUT), page.evaluate(ASTRAY)) == ([], [], 0), address
