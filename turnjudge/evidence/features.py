@@ -13,6 +13,7 @@ from turnjudge.schema.columns import feature_columns
 from turnjudge.schema.features import LEVEL_FEATURES
 
 _SOFT_LIMIT = 3.0  # standard deviations at which outliers level off
+_LARGEST = 1e30  # leaves room in single precision
 RELATIVE = "relative_"  # before a feature's name: its distance from the caller's usual
 _USUAL_AFTER = 2.0  # with this many other turns, their mean counts half as the caller's usual
 
@@ -23,6 +24,14 @@ def usual(values: np.ndarray, call: np.ndarray, causal: bool) -> tuple[np.ndarra
     own = pd.DataFrame({"sum": np.where(measured, values, 0.0), "count": measured * 1.0})
     total, count = (own.groupby(call).transform("cumsum" if causal else "sum") - own).to_numpy().T
     return total / np.maximum(count, 1), count / (count + _USUAL_AFTER)
+
+
+def in_single_precision(turns: pd.DataFrame) -> pd.DataFrame:
+    names = feature_columns(turns)
+    values = np.empty((len(turns), len(names)), np.float32, order="F")
+    for column, name in enumerate(names):
+        values[:, column] = turns[name].to_numpy(float).clip(-_LARGEST, _LARGEST)
+    return pd.concat([turns.drop(columns=names), pd.DataFrame(values, turns.index, names, copy=False)], axis=1)
 
 
 @dataclass(frozen=True)
@@ -36,7 +45,7 @@ class Features:
         levels = [name for name in LEVEL_FEATURES if name in names]
         values = np.empty((len(exchanges.rows), len(names) + len(levels)), np.float32)
         for column, name in enumerate(names):
-            values[:, column] = exchanges.turns[name].to_numpy(float)[exchanges.rows].clip(-1e30, 1e30)
+            values[:, column] = exchanges.turns[name].to_numpy(float)[exchanges.rows].clip(-_LARGEST, _LARGEST)
         for column, name in enumerate(levels, len(names)):
             level = values[:, names.index(name)]
             mean, trust = usual(level, exchanges.call, exchanges.causal)

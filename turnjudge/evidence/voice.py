@@ -67,7 +67,14 @@ class Voice(Source):
     def scores(self, inputs: Features) -> np.ndarray:
         names = self.scaling.features
         telling = [name for name in names if name != "duration"] or names  # a length alone says nothing of the voice
-        return np.where(np.isnan(inputs.columns(telling)).all(axis=1), np.nan, self.of_values(inputs.columns(names)))
+        parts = np.array_split(inputs.values, len(inputs.values) // _BLOCK + 1)
+        blocks = (Features(inputs.names, part) for part in parts)
+        return np.concatenate(
+            [
+                np.where(np.isnan(own.columns(telling)).all(axis=1), np.nan, self.of_values(own.columns(names)))
+                for own in blocks
+            ]
+        )
 
     def explain(self, inputs: Features, turns: np.ndarray, call: np.ndarray, causal: bool) -> Iterator[list[Piece]]:
         parts = self.contributions(inputs.columns(self.scaling.features)[turns])
@@ -238,9 +245,13 @@ def _relevance(standard: np.ndarray, problem: list[Equations]) -> np.ndarray:
     """Each feature's correlation with the targets, drawn halfway towards the average."""
     covariance, variance = np.zeros((2, standard.shape[1]))
     for block in problem:
-        rows = block.rows.astype(np.float32) @ standard
-        covariance += np.einsum("i,ij->j", block.centred(block.target), rows)
-        variance += np.einsum("ij,ij->j", rows, rows, dtype=float) - np.einsum("i,ij->j", block.constant, rows) ** 2
+        target, total = block.centred(block.target), np.zeros(standard.shape[1])
+        for start in range(0, len(target), _BLOCK):
+            rows = block.rows[(part := slice(start, start + _BLOCK))].astype(np.float32) @ standard
+            covariance += target[part] @ rows
+            variance += np.einsum("ij,ij->j", rows, rows, dtype=float)
+            total += block.constant[part] @ rows
+        variance -= total**2
     strength = np.abs(covariance) / np.sqrt(variance.clip(min=0) + 1e-3)
     return np.where(variance > 1e-6, strength + strength.mean(), 0)
 

@@ -15,6 +15,7 @@ from turnjudge.corpus.labels import learnable
 from turnjudge.errors import TurnjudgeError, log
 from turnjudge.evaluation.turns.folds import on_one_thread
 from turnjudge.evidence.clusters import Clusters
+from turnjudge.evidence.features import in_single_precision
 from turnjudge.evidence.prompts import Sentences, learn_prompts
 from turnjudge.evidence.topics import learn_topics
 from turnjudge.files import refuse_overwrite
@@ -61,6 +62,7 @@ def train(
     table = masked_table(table) if options["keep_numbers"] else table  # a model never holds them
     recogniser = recorded(table, "recogniser") or ""
     if not table["call"].is_monotonic_increasing:  # so that the order of the rows does not choose the folds
+        table = in_single_precision(table)  # as a model reads them, and half as much to copy
         table = table.sort_values("call", kind="stable", ignore_index=True)
     if (corrections := options["corrections"]) is not None:
         table = with_corrections(table, corrections)
