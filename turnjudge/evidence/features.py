@@ -14,6 +14,7 @@ from turnjudge.schema.features import LEVEL_FEATURES
 
 _SOFT_LIMIT = 3.0  # standard deviations at which outliers level off
 _LARGEST = 1e30  # leaves room in single precision
+_CELLS_AT_ONCE = 100_000  # a long table is copied a column at a time, and a live call's in one go
 RELATIVE = "relative_"  # before a feature's name: its distance from the caller's usual
 _USUAL_AFTER = 2.0  # with this many other turns, their mean counts half as the caller's usual
 
@@ -21,16 +22,26 @@ _USUAL_AFTER = 2.0  # with this many other turns, their mean counts half as the 
 def usual(values: np.ndarray, call: np.ndarray, causal: bool) -> tuple[np.ndarray, np.ndarray]:
     """The mean of the same call's other turns (earlier turns, if `causal`), and from 0 to 1 how far to trust it."""
     measured = ~np.isnan(values)
-    own = pd.DataFrame({"sum": np.where(measured, values, 0.0), "count": measured * 1.0})
-    total, count = (own.groupby(call).transform("cumsum" if causal else "sum") - own).to_numpy().T
+    own = np.column_stack([np.where(measured, values, 0.0), measured * 1.0])
+    if causal and not np.any(call != call[:1]):  # a live call, for which grouping would be most of the work
+        sums = own.cumsum(axis=0)
+    else:
+        sums = pd.DataFrame(own).groupby(call).transform("cumsum" if causal else "sum").to_numpy()
+    total, count = (sums - own).T
     return total / np.maximum(count, 1), count / (count + _USUAL_AFTER)
+
+
+def _fill(values: np.ndarray, turns: pd.DataFrame, names: list[str], rows: np.ndarray | slice) -> None:
+    width = max(_CELLS_AT_ONCE // max(len(turns), 1), 1)
+    for first in range(0, len(names), width):
+        block = turns[names[first : first + width]].to_numpy(float)[rows]
+        values[:, first : first + block.shape[1]] = block.clip(-_LARGEST, _LARGEST)
 
 
 def in_single_precision(turns: pd.DataFrame) -> pd.DataFrame:
     names = feature_columns(turns)
     values = np.empty((len(turns), len(names)), np.float32, order="F")
-    for column, name in enumerate(names):
-        values[:, column] = turns[name].to_numpy(float).clip(-_LARGEST, _LARGEST)
+    _fill(values, turns, names, slice(None))
     return pd.concat([turns.drop(columns=names), pd.DataFrame(values, turns.index, names, copy=False)], axis=1)
 
 
@@ -44,8 +55,7 @@ class Features:
         names = feature_columns(exchanges.turns)
         levels = [name for name in LEVEL_FEATURES if name in names]
         values = np.empty((len(exchanges.rows), len(names) + len(levels)), np.float32)
-        for column, name in enumerate(names):
-            values[:, column] = exchanges.turns[name].to_numpy(float)[exchanges.rows].clip(-_LARGEST, _LARGEST)
+        _fill(values, exchanges.turns, names, exchanges.rows)
         for column, name in enumerate(levels, len(names)):
             level = values[:, names.index(name)]
             mean, trust = usual(level, exchanges.call, exchanges.causal)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -38,6 +38,10 @@ class Words(Lexicon):
     def least_known(self) -> float:
         """Of a call's words. Below that it is in another language, and those that match do so by chance."""
         return 1 / 2 if self.knows_english else 1 / 3  # a neighbouring language shares a third of its words
+
+    @cached_property
+    def _vocabulary(self) -> set[str]:
+        return {*self.values_in(SAID), *self.values_in(HEARD)}
 
     @property
     def frequency(self) -> np.ndarray:
@@ -79,12 +83,11 @@ class Words(Lexicon):
         """With its own copy of the text, less that of calls in which it knows too few words."""
         if "text" not in turns:
             return turns
-        vocabulary = {*self.values_in(SAID), *self.values_in(HEARD)}
 
         @cache
         def surplus(text: str) -> float:
             words = [token for token in tokens_of(text) if token not in ("0", "?", "!")]
-            return sum(word in vocabulary for word in words) - self.least_known * len(words)
+            return sum(word in self._vocabulary for word in words) - self.least_known * len(words)
 
         own = turns["text"].where(turns["role"] == "customer").fillna("").map(surplus).astype(float)
         foreign = own.groupby(turns["call"], sort=False).transform("cumsum" if causal else "sum") < 0
