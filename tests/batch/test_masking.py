@@ -26,7 +26,7 @@ def loudness(folder, start, end):
     return np.abs(samples[round(start * rate) : round(end * rate)]).max()
 
 
-@pytest.mark.parametrize("source", ["transcript", "table"])
+@pytest.mark.parametrize("source", ["transcript", pytest.param("table", marks=pytest.mark.slow)])
 def test_numbers_are_kept_only_while_that_is_asked(few, example, tmp_path, source):
     log = pd.read_csv(example / "bot-log.csv").query("call == 'call-01'")
     log.loc[3, "text"], log.loc[8, "text"] = SAID, SPOKEN
@@ -40,12 +40,14 @@ def test_numbers_are_kept_only_while_that_is_asked(few, example, tmp_path, sourc
     kept = score(keep_numbers=True).turns
     assert SAID in kept["text"].tolist() and {"turns.csv", "calls.csv", "call-01.TextGrid"} <= leaks(out)
     assert loudness(out, 8.42, 9.96) > 0.01
-    masked = score().turns
+    masked, notes = (scores := score()).turns, scores.notes
+    assert any("masked in comment" in note for note in notes)
     assert not leaks(out) and "I told you twice, it is [number], [email], this is useless" in masked["text"].tolist()
     assert loudness(out, 8.42, 9.96) == loudness(out, 18.89, 22.55) == 0 < loudness(out, 3.64, 5.37)
     pd.testing.assert_frame_equal(kept.drop(columns=["text", "comment"]), masked.drop(columns=["text", "comment"]))
 
 
+@pytest.mark.slow
 def test_no_table_or_model_holds_a_number_that_many_callers_said(few, example, tmp_path):
     log = pd.read_csv(example / "bot-log.csv").merge(pd.read_csv(example / "ratings.csv")[["call", "call_rating"]])
     log["text"] = log["text"].mask(log["call_rating"] < 3, f"{SAID} {SPOKEN}")

@@ -42,6 +42,7 @@ def test_both_parties_get_their_words_once(short, tmp_path, measured, caplog):
     assert "The words of 1 calls are taken from" in caplog.text and scores.turns["text"].equals(table["text"])
 
 
+@pytest.mark.slow
 def test_a_party_whose_words_are_given_keeps_them(short, example):
     log = pd.read_csv(example / "bot-log.csv")[:4]
     log["text"] = log["text"].str.upper().where(log["role"] == "agent")

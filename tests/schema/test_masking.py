@@ -66,6 +66,7 @@ def test_an_address_is_masked(address):
         "one two three four five six",
         "twenty one, twenty two, twenty three",
         "I ordered on 2024-01-15 10:30, or was it 15/01/2024?",
+        "It was sent on 15 March 2026, 10:30.",
         "Trains leave at 10:30, 11:45 and 13:15-14:00.",
         "It was $1,250.00 and then $1,310.50.",
         "Between 2019 and 2021, for 1500 and 2500 pounds.",
@@ -99,17 +100,24 @@ def test_a_table_is_masked_by_call_and_party_and_keeps_its_ids():
             "speaker": "+15551234567",
             "act": ["inform(card=41111112)", None, "a", "b", "c"],
             "order": "A-123456789",
-            "card": "4111 1111 1111 1111",
+            "card": "Visa 4111 1111 1111 1111",
             "comment": "call me on 555 123 4567",
         }
     )
     expected = rows.assign(
         text=["[number]", "go on", "[number]", None, "2213"],
         act=["inform(card=[number])", None, "a", "b", "c"],
-        card="[number]",
+        card="Visa [number]",
         comment="call me on [number]",
     )
     pd.testing.assert_frame_equal(masked_table(rows), expected)
+
+
+def test_the_users_dates_versions_and_amounts_stay():
+    cells = ["Sun, 01 Mar 2026 00:19:55 +0000", "Sun Mar 1 2026 12:19 PM EST", "2026.03.15.1", "1.234.567,50 EUR"]
+    cells += [f"20260326-093026-{digit}" for digit in range(10)] + ["20260326093026", "pat@example.com"]
+    table = pd.DataFrame({"own": cells})
+    assert masked_table(table) is table
 
 
 def test_a_message_keeps_its_files_and_times():

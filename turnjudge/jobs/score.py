@@ -41,7 +41,7 @@ from turnjudge.report.tables import RESULTS, score_calls, worst_first
 from turnjudge.report.unknown import Unknown
 from turnjudge.report.unlike import Unlike
 from turnjudge.schema.columns import PROBLEM_COLUMNS
-from turnjudge.schema.masking import masked_table
+from turnjudge.schema.masking import changed_columns, masked_table
 from turnjudge.schema.statuses import NO_CUSTOMER
 
 
@@ -131,6 +131,7 @@ class _Run:
     folder: Folder | None = None
     batch: Batch | None = None
     _calls: list[pd.DataFrame] = field(default_factory=list)
+    _masked: set[str] = field(default_factory=set)  # columns
     _gone: set[str] = field(default_factory=set)
 
     def kept_scores(self, store: Store, request: bytes) -> Scores:
@@ -163,6 +164,8 @@ class _Run:
             turns = turns if self.keep is None else turns.drop(columns=private_columns(turns, self.keep))
             (calls, problems, reliability), load_turns = summary(), lambda: turns
         notes = [*(self.batch.notes if self.batch else ()), *unknown.sentences(), *own.notes]
+        if own_masked := sorted(self._masked - {"text"}):
+            notes.append(f"Long numbers or addresses are masked in {examples(own_masked)}. --keep-numbers keeps them.")
         notes += filter(None, [reliability.notice])
         return Scores(calls, problems, notes, reliability.sentences(), load_turns)
 
@@ -174,8 +177,11 @@ class _Run:
             with threadpool_limits(1):
                 scored, calls = score_calls(part, self.model, unknown, causal=self.causal, unlike=unlike)
             calls = measured.count(part, scored, calls)
+            changed = [name for name in changed_columns(given, part) if name in scored and name not in RESULTS]
             if self.keep_numbers:
-                scored = scored.assign(**{name: given[name] for name in scored if _was_masked(name, given, part)})
+                scored = scored.assign(**{name: given[name] for name in changed})
+            elif self.keep is None:
+                self._masked.update(changed)
             scored = scored if self.keep is None else without_words(scored)
             self._calls.append(with_reasons(calls, scored))
             yield scored
@@ -205,10 +211,6 @@ class _Run:
     def _problems(self) -> pd.DataFrame:
         problems = [one for one in self.batch.problems if one["call"] not in self._gone] if self.batch else self.unread
         return pd.DataFrame(problems, columns=PROBLEM_COLUMNS, dtype="str")
-
-
-def _was_masked(column: str, given: pd.DataFrame, masked: pd.DataFrame) -> bool:
-    return column in given and column not in RESULTS and not given[column].equals(masked[column])
 
 
 def _table_parts(table: pd.DataFrame) -> Iterator[pd.DataFrame]:

@@ -26,13 +26,17 @@ def locate(name: str, file: str, cure: str) -> Path:
     """Once a file is in the cache, the network is never used again."""
     if Path(name).is_absolute():
         return Path(name, file)
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import hf_hub_download, logging, try_to_load_from_cache
 
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()  # without a network, it would report each of its attempts
     try:
         if isinstance(cached := try_to_load_from_cache(name, file), str):
             return Path(cached)
         log.info("Fetching %s of %s, once.", file, name)
         return Path(hf_hub_download(name, file))
     except Exception as error:  # the hub's client passes on the errors of whichever HTTP library it uses
-        reason = f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}"
+        reason = f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0].partition('. ')[0]}"
         raise UnusableModel(f"{name}: is no folder, and its {file} could not be fetched ({reason}). {cure}") from None
+    finally:
+        logging.set_verbosity(verbosity)

@@ -17,8 +17,9 @@ _DIGIT = re.compile(rf"[\d{IDEOGRAPHS}]")
 _WORD = re.compile(r"[^\W\d_]+")
 # Dates, times of day and prices, whose digits do not count.
 _FIGURE = re.compile(
-    r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|tember|ober|ember|t)?\.? "
-    r"[0-3]?\d(?:st|nd|rd|th|-[0-3]?\d)?,? (?:19|20)\d\d(?![.,:/-]?\d)"
+    r"\b(?:[0-3]?\d(?:st|nd|rd|th)? )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+    r"(?:uary|ruary|ch|il|e|y|ust|tember|ober|ember|t)?\.? "
+    r"(?:[0-3]?\d(?:st|nd|rd|th|-[0-3]?\d)?,? )?(?:19|20)\d\d(?![.,:/-]?\d)"
     r"|(?<![\d.,:/-])(?:(?:19|20)\d\d([-/.])[01]?\d\1[0-3]?\d|[0-3]?\d([-/.])[0-3]?\d\2(?:19|20)?\d\d"
     r"|(?:[0-2]?\d:[0-5]\d(?::[0-5]\d)?-?){1,2}|(?:\d{1,3},\d{3}|\d{1,6})\.\d\d?|(?<=[$€£])(?:\d{1,3},\d{3}|\d{1,6})"
     r")(?![.,:/-]?\d)",

@@ -7,7 +7,14 @@ import pandas as pd
 from turnjudge.schema.columns import PATH_COLUMNS, TURN_COLUMNS
 from turnjudge.schema.masked_text import MASKS, NUMBER, masked, masked_by_party
 
-_CARD = re.compile(r"[2-6](?:[ -]?\d){14,15}")
+_CARD = re.compile(
+    r"(?<![\w.,:-])(?:(?:[3-6]\d|2[2-7])\d\d(?:[ -]?\d{4}){3}|3[47]\d\d[ -]?\d{6}[ -]?\d{5})(?![.,:-]?\w)"
+)
+_CALENDAR = """
+    monday tuesday wednesday thursday friday saturday sunday january february march april may june july august september
+    october november december
+"""
+_OF_DATES = {"am", "pm", "at", "utc", "gmt", *(name[:length] for name in _CALENDAR.split() for length in (3, None))}
 _NOT_FREE_TEXT = (TURN_COLUMNS | {*PATH_COLUMNS, "url"}) - {"act", "word"}
 
 
@@ -27,13 +34,21 @@ def masked_table(turns: pd.DataFrame) -> pd.DataFrame:
     return turns.assign(**changed) if changed else turns
 
 
+def changed_columns(given: pd.DataFrame, hidden: pd.DataFrame) -> list[str]:
+    """Where `masked_table` found anything."""
+    return [] if hidden is given else [name for name in given if not given[name].equals(hidden[name])]
+
+
 def is_masked(texts: pd.Series) -> pd.Series:
     return texts.astype("str").str.contains("|".join(map(re.escape, MASKS)), na=False)
 
 
 def _cell(cell: str) -> str:
-    if _CARD.fullmatch(cell.strip()):
-        digits = [int(digit) for digit in reversed(cell) if digit.isdigit()]
-        luhn = sum(digits[::2]) + sum(2 * digit - 9 * (digit > 4) for digit in digits[1::2])
-        return cell if luhn % 10 else NUMBER
-    return masked(cell) if sum(word.strip(".,:;!?").isalpha() for word in cell.split()) > 1 else cell
+    words = {word.strip(".,:;!?").casefold() for word in cell.split()} - _OF_DATES
+    return masked(cell) if sum(map(str.isalpha, words)) > 1 else _CARD.sub(_if_valid, cell)
+
+
+def _if_valid(card: re.Match[str]) -> str:
+    """By Luhn's check digit."""
+    digits = [int(digit) for digit in reversed(card[0]) if digit.isdigit()]
+    return card[0] if (sum(digits[::2]) + sum(2 * digit - 9 * (digit > 4) for digit in digits[1::2])) % 10 else NUMBER

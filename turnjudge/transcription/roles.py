@@ -45,13 +45,14 @@ def check_roles(call: Call, turns: Sequence[Turn]) -> None:
         return
     said = ([turn.text for turn in turns if turn.role == role and turn.text] for role in ("customer", "agent"))
     if is_swapped(*map(masked_speech, said)):
+        file = next(turn.file for turn in turns if turn.role == "customer")
         named, cure = call.customer, "Correct --customer"
         for values, shown in ((SIDES, ("in", "out") if call.other_file else SIDES), (ORDER, ORDER)):
             if call.customer in values:
                 named, other = shown[:: 1 if call.customer == values[0] else -1]
                 cure = f"Use --customer {other}, or a `customer` column in the ratings"
         raise SwappedRoles(
-            f"{call.file}: the side named as the customer ({named}) talks like the agent, so its voice is not "
+            f"{file}: the side named as the customer ({named}) talks like the agent, so its voice is not "
             f"measured. {cure}. If you listened and it is right, add --trust-customer."
         )
 
