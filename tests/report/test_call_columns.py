@@ -61,6 +61,13 @@ def test_the_first_releases_table_is_written_anew(model, tmp_path):
     assert {"bot", "judgment"} <= set(pd.read_csv(tmp_path / "calls.csv"))
 
 
+def test_a_code_for_no_answer_is_no_rating(model, table):
+    coded = table.drop(columns="file").assign(call_rating=table["call_rating"].mask(table["call"] < "call-003", 99))
+    found = turnjudge.compare(turnjudge.score(coded, model), by="bot")
+    assert found.groups["rated"].sum() == 57 and found.groups["mean"].max() < 5
+    assert found.notes == ["3 ratings lie outside the model's scale, and count as none: 99."]
+
+
 def test_a_survey_on_another_scale_is_not_cut(model):
     assert turnjudge.score(FEW.assign(call_rating=2 * FEW["call_rating"]), model).calls["survey_judgment"].isna().all()
 

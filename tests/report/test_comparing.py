@@ -62,9 +62,9 @@ def mixed(page_of):
         hold_time=rng.exponential(20, len(calls)) * some(0.3),
         held_out_prediction=(calls["predicted_call_rating"] + rng.normal(0, 0.1, len(calls))).mask(some(0.1)),
         p_dissatisfied=0.5,
-        status=np.where(some(0.02), "no customer", "ok"),
     )
     calls.loc[some(0.03), ["predicted_call_rating", "p_dissatisfied", "held_out_prediction", "judgment"]] = np.nan
+    calls.loc[:1, ["call_rating", "survey_judgment"]] = 99, None
     return page_of(calls)
 
 
@@ -98,6 +98,9 @@ def test_the_page_says_what_the_survey_backs_and_what_is_opinion(visit, mixed):
         "“1.9” does worse than “1.8”. “1.10” does worse than “1.8”, in the model's opinion alone."
     )
     ours = turnjudge.compare(mixed[1], by="bot", baseline="1.8")
+    lost = ours.notes[0].partition(": ")[2].partition(" in ")[0]
+    expect(page.locator("footer.note")).to_contain_text(f"neither a prediction nor a rating are left out: {lost} in")
+    expect(page.locator("footer.note")).to_contain_text("2 ratings lie outside")
     for place, row in enumerate(ours.groups.itertuples()):
         shown = page.locator("tbody tr").nth(place).inner_text().replace("\N{MINUS SIGN}", "-")
         figures = [ours.outcome.shown(row.mean), f"{row.rated} rated", row.verdict.capitalize()]

@@ -28,7 +28,8 @@ def print_comparison(comparison: "Comparison") -> None:
 
     def cells(row: Any) -> dict[str, object]:
         star = "*" if row.basis == MODEL and outcome.answer else ""
-        survey = {"rated": f"{row.rated:,}", "gap": figure(row.rated_gap, 2), "model": outcome.shown(row.model)}
+        survey = {"rated": f"{row.rated:,}", "survey": outcome.shown(row.survey), "model": outcome.shown(row.model)}
+        survey["gap"] = figure(row.rated_gap, 2)
         return {
             "group": row.group if comparison.by else _change_name(row),
             "verdict": row.verdict + ("*" if row.verdict_basis == MODEL else ""),
@@ -45,7 +46,7 @@ def print_comparison(comparison: "Comparison") -> None:
     if (rows[["basis", "verdict_basis"]] == MODEL).any(axis=None):
         print("* The model's opinion alone.")
     if "gap" in table[0]:
-        print("gap: the model's predictions for the rated calls, less those for the others.")
+        print("survey, model: each alone. gap: the predictions for the rated calls, less those for the others.")
     print(figure(comparison.summary))
 
 

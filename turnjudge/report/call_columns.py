@@ -18,6 +18,7 @@ from turnjudge.schema.scale import USUAL, Scale
 
 _OF_TURNS = (TURN_COLUMNS | {"evidence", PROMPT, "url", *PATH_COLUMNS}) - {"speaker", "call_rating", RATING_TOP}
 _MOST_CHANGING = 0.5  # a column that changes within a larger share of calls describes turns
+_LEAST_ON_SCALE = 0.9  # of a survey's ratings. Then the others are codes, such as 99 for no answer.
 _DATES_TRIED = 50
 USUAL_SCALE = Scale(*USUAL, sum(USUAL) / 2)
 
@@ -54,8 +55,12 @@ class CallColumns:
         calls = calls.fillna({"judgment": in_words(p > self._model.call_threshold).where(p.notna())})
         if "call_rating" in own:
             ratings, scale = own["call_rating"], self._model.scale or USUAL_SCALE
-            is_on_scale = holds(scale, ratings, own.get(RATING_TOP))
-            calls[SURVEY_JUDGMENT] = in_words(ratings <= scale.cut).where(ratings.notna() & is_on_scale)
+            is_on_scale = ratings.between(scale.low, scale.high)
+            if is_on_scale.sum() < _LEAST_ON_SCALE * ratings.count() or not holds(
+                scale, ratings[is_on_scale], own.get(RATING_TOP)
+            ):
+                is_on_scale[:] = False
+            calls[SURVEY_JUDGMENT] = in_words(ratings <= scale.cut).where(is_on_scale)
             calls[HELD_OUT] = calls[HELD_OUT].where(ratings.notna())
         else:
             calls = calls.drop(columns=HELD_OUT)

@@ -20,7 +20,7 @@ SAME_GROUP = "the same group"
 class Period:
     first: date
     last: date
-    holds: np.ndarray  # a mask over the calls
+    rows: Rows
 
     def __str__(self) -> str:
         return f"{self.first} to {self.last}"
@@ -32,27 +32,24 @@ def latest_week(dates: Column, selected: np.ndarray) -> tuple[Period, Period]:
 
     def period(from_days_ago: int, to_days_ago: int) -> Period:
         ends = last - timedelta(from_days_ago), last - timedelta(to_days_ago)
-        return Period(*ends, selected & dates.within(*map(str, ends)))
+        return Period(*ends, np.flatnonzero(selected & dates.within(*map(str, ends))))
 
     return period(WEEK - 1, 0), period(WEEK * (1 + WEEKS_BEFORE) - 1, WEEK)
 
 
-def changes(contrasts: Contrasts, columns: Iterable[Column], latest: np.ndarray, before: np.ndarray) -> pd.DataFrame:
+def changes(contrasts: Contrasts, columns: Iterable[Column], latest: Rows, before: Rows) -> pd.DataFrame:
     """All calls, and each group that has enough of them, against itself before. The clearest falls come first.
 
     A group that is new, such as a release, is set against all the earlier calls.
     """
-    every_earlier = np.flatnonzero(before)
-    tested: list[tuple[str | None, str, str, Rows, Rows]] = [
-        (None, ALL_CALLS, ALL_CALLS, np.flatnonzero(latest), every_earlier)
-    ]
+    tested: list[tuple[str | None, str, str, Rows, Rows]] = [(None, ALL_CALLS, ALL_CALLS, latest, before)]
     for column in columns:
         groups = grouping(column, ways_to_group(column)[0])
         codes = groups.groups_of(column.codes)
         earlier = members(codes, before)
         for group, rows in members(codes, latest).items():
-            against, those = (SAME_GROUP, earlier[group]) if group in earlier else (ALL_CALLS, every_earlier)
-            is_all = len(rows) == latest.sum() and len(those) == len(every_earlier)
+            against, those = (SAME_GROUP, earlier[group]) if group in earlier else (ALL_CALLS, before)
+            is_all = against == SAME_GROUP and len(rows) + len(those) == len(latest) + len(before)
             if contrasts.has_enough(rows) and contrasts.has_enough(those) and not is_all:
                 tested.append((column.name, groups.names[group], against, rows, those))
     names = pd.DataFrame([test[:3] for test in tested], columns=["column", "group", "against"], dtype="str")

@@ -13,15 +13,19 @@ from turnjudge.errors import TurnjudgeError, examples
 from turnjudge.formats.tables.dates import date_readings
 from turnjudge.formats.tables.numbers import NOTHING, Notation, parse_numbers, tidy_numbers
 from turnjudge.formats.tables.typed import as_text
-from turnjudge.schema.call_columns import RESULTS
+from turnjudge.schema.call_columns import NUMBERS, RESULTS
 from turnjudge.schema.parties import plain
 
 Kind = Literal["text", "number", "date"]
+FEW_VALUES = 12  # a column of numbers with more is grouped by ranges
 _MOST_STRAYS = 0.1  # the share of a column's cells that may be something else than its dates or numbers
 _SAMPLE = 50  # cells that are tried first, so that a column of comments costs nothing
 _NO_TEXT = r"(?i)#?n/a|null|nan|\\N|[-–—]+"  # noqa: RUF001 - `NA` and `none` may be a region and a plan
-_NAMES_VERSIONS = re.compile(r"(^|_)(versions?|versione?|versao|versión|versão|versie|ver|release|build|rev)(_|$)")
+_NAMES_VERSIONS = re.compile(r"(?<!con)(?<!di)vers(ion|ie|ión|ão|ao)|(^|_)(ver|release|build|rev)(_|$)")
+_PRERELEASE = r"(?<=\d)[-._ ]?(?=(?:alpha|beta|rc|dev|pre|preview)(?![a-z]))"
 _MOST_MAJORS = 4  # with more, 12.50 beside 3.5 is a price that somebody typed
+_PLAIN_NUMBER = r"-?\d+(\.\d+)?"
+_UNIT = r"^[€$£¥]\s?|\s?[€$£¥%]$"
 _LIKE_AN_ID = r"0\d|\+|\d{16}"
 
 
@@ -39,12 +43,26 @@ class Column:
         kind, read, doubt = _read(texts, name)
         codes, distinct = pd.factorize(read)
         order = np.argsort(_keys(pd.Series(distinct), kind), kind="stable")
-        values = as_text(pd.Series(distinct[order])).tolist()
-        return cls(name, kind, values, np.r_[np.argsort(order), -1][codes], doubt and f"`{name}` {doubt}.")
+        values = as_text(pd.Series(distinct))
+        if kind == "number":  # 2.0 and 1.20 stay as they were typed
+            values = (
+                texts.where(texts.str.fullmatch(_PLAIN_NUMBER))
+                .groupby(codes)
+                .first()
+                .reindex(values.index)
+                .fillna(values)
+            )
+        codes = np.r_[np.argsort(order), -1][codes]
+        return cls(name, kind, values[order].tolist(), codes, doubt and f"`{name}` {doubt}.")
 
     def place_of(self, typed: str, side: Literal["left", "right"]) -> int:
         """How many values come before one that the user typed. With `side` "right", an equal one counts too."""
-        value = Column.of(pd.Series([typed], name=self.name)) if self.kind != "text" else replace(self, values=[typed])
+        if self.kind == "text":
+            value = replace(self, values=[typed])
+        elif self.kind == "date" and re.fullmatch(r"\d{4}-\d\d", typed):  # a whole month
+            value = replace(self, values=[f"{typed}-{'01' if side == 'left' else '31'}"])
+        else:
+            value = Column.of(pd.Series([typed], name=self.name))
         if value.kind != self.kind:
             wanted = "a day such as 2026-03-15" if self.kind == "date" else "a number"
             raise TurnjudgeError(f"'{typed}' is not {wanted}, which `{self.name}` holds.")
@@ -58,7 +76,8 @@ class Column:
 
     def is_sequence(self, values: list[str]) -> bool:
         """Whether these come one after another, as versions do. `new` and `old` are only in alphabetical order."""
-        return self.kind != "text" or len({re.sub(r"\d[\d.]*", "0", value) for value in values}) == 1
+        shapes = {re.sub(r"\d[\d.]*", "0", re.split(_PRERELEASE, value.casefold())[0]) for value in values}
+        return self.kind != "text" or (len(shapes) == 1 and not self.doubt)
 
 
 def own_names(calls: pd.DataFrame) -> list[str]:
@@ -67,15 +86,18 @@ def own_names(calls: pd.DataFrame) -> list[str]:
 
 
 def _keys(values: pd.Series, kind: Kind) -> np.ndarray:
-    """What puts values in order. In text each run of digits counts as a number, so that 1.9 comes before 1.10."""
+    """What puts values in order. In text, digits count as numbers: 1.9, 1.10-rc1, 1.10, 1.10.1."""
     if kind == "number":
         return values.to_numpy(float)
-    return values.astype("str").str.casefold().str.replace(r"\d+", lambda run: run[0].zfill(20), regex=True).to_numpy()
+    texts = values.astype("str").str.casefold().str.replace(re.compile(_PRERELEASE), "\1", regex=True) + "\2"
+    return texts.str.replace(r"\d+", lambda run: run[0].zfill(20), regex=True).to_numpy()
 
 
 def _read(texts: pd.Series, name: str) -> tuple[Kind, pd.Series, str]:
     if name == "speaker":
         return "text", texts, ""
+    if name in ("call_rating", *NUMBERS):
+        return "number", texts.astype(float), ""
     given, doubt = texts.mask(texts.str.fullmatch(NOTHING)), ""
     sample = given.dropna()[:: given.count() // _SAMPLE + 1]
     is_version = _NAMES_VERSIONS.search(plain(name)) and "date" not in plain(name)
@@ -84,18 +106,34 @@ def _read(texts: pd.Series, name: str) -> tuple[Kind, pd.Series, str]:
             continue
         if not (readings := read(given)):
             break
-        first, *others = readings
-        strays = given[first.isna()].dropna()
-        if others:
-            either = given[first.notna() & (first != others[0])].iloc[0]
-            doubt = f"is taken as text, since {either} can be read in two ways. {_CURES[kind]}"
+        strays = given[readings[0].isna()].dropna()
+        if why := _ambiguity(given, kind, readings):
+            doubt = f"is taken as text, since {why}"
         elif len(strays) > max(_MOST_STRAYS * given.count(), 1) or 2 * len(strays) >= given.count():
             doubt = f"is taken as text, since {len(strays):,} values are no {kind}s: {examples(strays.unique())}"
         else:
             empty = f"has {len(strays):,} values that are no {kind}s, and count as empty: {examples(strays.unique())}"
-            return kind, first, empty if len(strays) else ""
+            return kind, readings[0], empty if len(strays) else ""
         break
     return "text", _in_one_case(texts.mask(texts.str.fullmatch(_NO_TEXT))), doubt
+
+
+def _ambiguity(given: pd.Series, kind: Kind, readings: list[pd.Series]) -> str | None:
+    """Why the cells cannot be trusted to mean what the first reading says, with the cure."""
+    first, last = readings[0], readings[-1]
+    if len(only := given[first.isna() & last.notna()]):
+        return f"it holds both {given[first.notna() & last.isna()].iloc[0]} and {only.iloc[0]}. {_CURES[kind]}"
+    if len(either := given[first.notna() & (first != last)]):
+        return f"{either.iloc[0]} can be read in two ways. {_CURES[kind]}"
+    distinct = given[first.sort_values().dropna().drop_duplicates().index]
+    if kind == "number" and len(distinct) <= FEW_VALUES and distinct.str.fullmatch(r"\d+\.\d+").all():
+        keys = _keys(distinct, "text")
+        for place in np.flatnonzero(keys[1:] < keys[:-1]):
+            return (
+                f"{distinct.iloc[place]} may be a later version than {distinct.iloc[place + 1]}, or a smaller number. "
+                "Put `version` in its header, or give all its numbers as many decimals"
+            )
+    return None
 
 
 def _in_one_case(texts: pd.Series) -> pd.Series:
@@ -109,13 +147,16 @@ def _in_one_case(texts: pd.Series) -> pd.Series:
 
 
 def _number_readings(cells: pd.Series) -> list[pd.Series]:
-    """None for ids such as 007, and for versions: no one format writes both 1.9 and 1.10."""
-    major, minor = (part for _, part in cells.str.extract(r"^(\d+)\.(\d+)$").dropna().items())
-    is_version = major.nunique() <= _MOST_MAJORS and minor.str.len().nunique() > 1 and minor.str.match(r"\d+0$").any()
-    if is_version or cells.str.match(_LIKE_AN_ID).any():
+    """None for ids such as 007, and for versions: no number is 2.1.1, and no one format writes 1.9 and 1.10."""
+    major, minor, patch = (part for _, part in cells.str.extract(r"^(\d+)\.(\d+)(\.\d\d?(?!\d).*|)$").dropna().items())
+    is_version = (patch != "").any() or (minor.str.len().nunique() > 1 and minor.str.match(r"\d+0$").any())
+    if (is_version and major.nunique() <= _MOST_MAJORS) or cells.str.match(_LIKE_AN_ID).any():
         return []
-    tidy = tidy_numbers(cells, time=False)
-    numbers, ambiguous = parse_numbers(tidy, Notation.of([tidy], ""), time=False)
+    tidy = tidy_numbers(cells.str.replace(_UNIT, "", regex=True), time=False)
+    notation = Notation.of([tidy], "")
+    if not tidy.str.contains(",", regex=False).any() and tidy.str.isdigit().any():  # 1.200 beside 999 may be larger
+        notation = replace(notation, comma=True)
+    numbers, ambiguous = parse_numbers(tidy, notation, time=False)
     numbers = numbers.where(np.isfinite(numbers))
     return [numbers, numbers.mask(ambiguous)] if ambiguous.any() else [numbers]
 

@@ -10,7 +10,8 @@ from turnjudge.evaluation.comparisons.estimates import FEWEST_CALLERS, RISK, Est
 from turnjudge.evaluation.comparisons.outcomes import FEWEST_RATINGS, Outcome
 
 SURVEY, MODEL, MEASURED = "survey", "model", "measured"  # what a figure rests on
-WORSE, BETTER, UNCLEAR, TOO_FEW, BASELINE = "worse", "better", "no clear difference", "too few calls", "baseline"
+WORSE, BETTER, UNCLEAR, TOO_FEW, BASELINE = "worse", "better", "no clear difference", "too few callers", "baseline"
+_ANY_ANSWERS = "answers, however few"
 Rows = np.ndarray  # places in the table of calls
 
 
@@ -35,23 +36,24 @@ class Contrasts:
         return pd.DataFrame([self._row(these, those, RISK / max(tests, 1)) for these, those in pairs])
 
     def _estimates(self, rows: Rows) -> dict[str, Estimate]:
-        """By what they rest on, the best first."""
+        """By what they rest on, the best first. Too few ratings for the survey to back a figure come last."""
         outcome, callers, held_out, found = self.outcome, self._callers[rows], self._held_out[rows], {}
-        if outcome.answer:
-            own = estimate(self._answers[rows], held_out, callers, outcome.weights, outcome.surprises[1])
-            if not outcome.opinion or (own.count >= FEWEST_RATINGS and own.callers >= FEWEST_CALLERS):
-                found[SURVEY if outcome.is_surveyed else MEASURED] = own
+        answered = estimate(self._answers[rows], held_out, callers, outcome.weights, outcome.surprises[1])
+        if not outcome.opinion or (answered.count >= FEWEST_RATINGS and answered.callers >= FEWEST_CALLERS):
+            found[SURVEY if outcome.is_surveyed else MEASURED] = answered
         if outcome.opinion:
             found[MODEL] = estimate(self._opinions[rows], held_out, callers, (0, 0), outcome.surprises[0])
-        return found
+        return found | {_ANY_ANSWERS: answered}
 
     def _row(self, these: Rows, those: Rows | None, risk: float) -> dict[str, Any]:
-        own, change, verdict, shared, reference = self._estimates(these), Interval(), BASELINE, None, np.nan
+        own, change, shared, reference = self._estimates(these), Interval(), None, np.nan
+        verdict = by_answers = BASELINE
         if those is not None:
             others = self._estimates(those)
             shared = next(basis for basis in own if basis in others)
             change, reference = difference(own[shared], others[shared], risk), others[shared].mean
             verdict = self._verdict(change)
+            by_answers = self._verdict(difference(own[_ANY_ANSWERS], others[_ANY_ANSWERS], risk))
         basis, is_rated = next(iter(own)), ~np.isnan(self._answers[these]) & self.outcome.is_surveyed
         held_out, mean = pd.Series(self._held_out[these]), own[basis].interval(self.outcome.bounds)
         if basis == MODEL and self.outcome.answer:  # its narrow interval would pass for one of the survey's mean
@@ -60,6 +62,7 @@ class Contrasts:
             "calls": len(these),
             "rated": int(is_rated.sum()),
             "rated_gap": held_out[is_rated].mean() - held_out[~is_rated].mean(),
+            "survey": pd.Series(self._answers[these][is_rated]).mean(),
             "model": own[MODEL].mean if MODEL in own else np.nan,
             **dict(zip(("mean", "low", "high"), mean, strict=True)),
             "basis": basis,
@@ -67,6 +70,7 @@ class Contrasts:
             **dict(zip(("difference", "difference_low", "difference_high"), change, strict=True)),
             "verdict": verdict,
             "verdict_basis": shared,
+            "survey_verdict": by_answers if self.outcome.is_surveyed else None,
         }
 
     def _verdict(self, change: Interval) -> str:
@@ -78,9 +82,10 @@ class Contrasts:
 
 
 def members(groups: np.ndarray, selected: np.ndarray) -> dict[int, Rows]:
-    """The `selected` calls of each group that has any, in the groups' order. -1 is no group."""
-    rows = np.flatnonzero(selected & (groups >= 0))
-    return {group: rows[places] for group, places in pd.Series(rows).groupby(groups[rows]).indices.items()}
+    """The `selected` calls (a mask, or rows) of each group that has any, in the groups' order. -1 is no group."""
+    rows = np.arange(len(groups))[selected]
+    places = pd.Series(rows).groupby(groups[rows]).indices
+    return {group: rows[own] for group, own in places.items() if group >= 0}
 
 
 def side_by_side(contrasts: Contrasts, groups: dict[str, Rows], baseline: str | None) -> pd.DataFrame:
@@ -94,20 +99,3 @@ def side_by_side(contrasts: Contrasts, groups: dict[str, Rows], baseline: str | 
     tests = sum(contrasts.has_enough(rows) for name, rows in groups.items() if name != baseline)
     table = contrasts.table(pairs, 1 if len(groups) == 2 else tests)
     return pd.concat([pd.Series(list(groups), name="group", dtype="str"), table], axis=1)
-
-
-def unlike_the_rated(figures: pd.DataFrame, predicted: Outcome) -> str | None:
-    """A warning, if the model sees a clear difference between the calls that were rated and the others."""
-    is_rated, held_out = figures["survey"].notna().to_numpy(), figures["held_out"].to_numpy()
-    rated, others = (
-        estimate(held_out[rows], held_out[rows], figures["caller"].to_numpy()[rows], (0, 0), predicted.surprises[0])
-        for rows in (is_rated, ~is_rated)
-    )
-    gap = difference(rated, others, RISK)
-    if not (gap.low > 0 or gap.high < 0):
-        return None
-    return (
-        f"The rated calls are not like the others: their {predicted.title.lower()} is "
-        f"{predicted.shown(rated.mean)}, against {predicted.shown(others.mean)}. The survey's estimates make up for "
-        "only as much of that as the model can see."
-    )

@@ -7,9 +7,8 @@ from datetime import date, timedelta
 import numpy as np
 import pandas as pd
 
-from turnjudge.evaluation.comparisons.columns import Column
+from turnjudge.evaluation.comparisons.columns import FEW_VALUES, Column
 
-FEW_VALUES = 12  # a column of numbers with more is grouped by ranges
 _MOST_DAYS, _MOST_DAYS_IN_WEEKS = 14, 120
 _RANGES = 6  # about so many
 
@@ -31,15 +30,16 @@ class Grouping:
         return np.searchsorted(self.firsts, codes, side="right") - 1
 
 
-def ways_to_group(column: Column) -> list[str]:
-    """The most fitting first."""
+def ways_to_group(column: Column, selected: np.ndarray | slice = slice(None)) -> list[str]:
+    """The most fitting for the `selected` calls first."""
+    values = [column.values[code] for code in np.unique(column.codes[selected]) if code >= 0]
     if column.kind == "text":
         return ["value"]
     if column.kind == "number":
-        return ["value", "range"] if len(column.values) <= FEW_VALUES else ["range", "value"]
-    days = (date.fromisoformat(column.values[-1]) - date.fromisoformat(column.values[0])).days
-    if days <= _MOST_DAYS:
+        return ["value", "range"] if len(values) <= FEW_VALUES else ["range", "value"]
+    if len(values) <= _MOST_DAYS:
         return ["day", "week", "month"]
+    days = (date.fromisoformat(values[-1]) - date.fromisoformat(values[0])).days
     return ["week", "day", "month"] if days <= _MOST_DAYS_IN_WEEKS else ["month", "week", "day"]
 
 

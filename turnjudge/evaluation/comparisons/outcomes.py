@@ -9,11 +9,10 @@ import pandas as pd
 from turnjudge.formats.tables.numbers import rounded
 from turnjudge.schema.call_columns import CALLER_NUMBER, HELD_OUT, SURVEY_JUDGMENT
 from turnjudge.schema.scale import USUAL, is_usual
-from turnjudge.schema.statuses import NO_CUSTOMER
 
 FEWEST_RATINGS = 10  # in a group, for an estimate that the survey backs
 _READ = (
-    *("predicted_call_rating", "p_dissatisfied", "judgment", "status"),
+    *("predicted_call_rating", "p_dissatisfied", "judgment"),
     *("call_rating", SURVEY_JUDGMENT, "speaker", CALLER_NUMBER),
 )
 _CLASSES = {"dissatisfied": 1, "satisfied": 0}
@@ -46,6 +45,13 @@ class Outcome:
     def is_surveyed(self) -> bool:
         return self.answer not in (None, *_MEASURED)
 
+    @property
+    def lack(self) -> str:
+        """What the calls have that count for nothing."""
+        if not self.opinion:
+            return f"no {self.title.lower()}"
+        return "neither a prediction nor a rating" if self.answer else "no prediction"
+
     def shown(self, value: float, *, change: bool = False) -> str:
         """As the page shows it: a share in whole percent, and a change in it in points."""
         if np.isnan(value):
@@ -63,9 +69,11 @@ def predictions(calls: pd.DataFrame) -> pd.Series:
 
 
 def figures_of(calls: pd.DataFrame) -> pd.DataFrame:
-    """From rows of `calls.csv`, all that the estimates read, as numbers. A call without a customer has none."""
+    """From rows of `calls.csv`, all that the estimates read, as numbers."""
     given = calls.reindex(columns=_READ)
     prediction, survey = predictions(given), given["call_rating"].astype(float)
+    if given[SURVEY_JUDGMENT].count():  # the survey is on the model's scale, so a rating off it is a code such as 99
+        survey = survey.where(given[SURVEY_JUDGMENT].notna())
     figures = {
         "prediction": prediction,
         "held_out": calls.get(HELD_OUT, prediction).where(survey.notna(), prediction),
@@ -76,7 +84,7 @@ def figures_of(calls: pd.DataFrame) -> pd.DataFrame:
     }
     caller = pd.factorize(given["speaker" if "speaker" in calls else CALLER_NUMBER])[0]
     caller = np.where(caller < 0, caller.max(initial=-1) + (caller < 0).cumsum(), caller)  # each a caller of their own
-    return pd.DataFrame(figures, dtype=float).mask(given["status"] == NO_CUSTOMER, axis=0).assign(caller=caller)
+    return pd.DataFrame(figures, dtype=float).assign(caller=caller)
 
 
 def outcomes_of(calls: pd.DataFrame, figures: pd.DataFrame) -> dict[str, Outcome]:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from turnjudge.errors import examples
 from turnjudge.evaluation.comparisons.contrasts import BETTER, MODEL, TOO_FEW, WORSE
+from turnjudge.evaluation.comparisons.estimates import FEWEST_CALLERS
 from turnjudge.evaluation.comparisons.outcomes import Outcome
 
 
@@ -36,9 +37,11 @@ class Comparison:
             for backed, opinion in ((True, ""), (False, ", in the model's opinion alone"))
             if (names := self._names(verdict, backed=backed))
         ]
+        if self._names(WORSE, backed=False) and not self.trust_model:
+            found.append("The model's opinion fails a release only with --trust-model.")
         judged = self.groups[self.groups["verdict_basis"].notna() & (self.groups["verdict"] != TOO_FEW)]
         if judged.empty:
-            return "There are too few calls to tell."
+            return f"There are too few callers to tell: both sides need {FEWEST_CALLERS}."
         opinion = ", in the model's opinion alone" if (judged["verdict_basis"] == MODEL).all() else ""
         return " ".join(found) or f"{'No group clearly differs' if self.by else 'Nothing clearly changed'}{opinion}."
 
@@ -58,4 +61,9 @@ class Comparison:
 
     def _names(self, verdict: str, *, backed: bool) -> list[str]:
         rows = self.groups[(self.groups["verdict"] == verdict) & ((self.groups["verdict_basis"] != MODEL) == backed)]
-        return (rows["group"] if self.by else (rows["column"] + "=" + rows["group"]).fillna(rows["group"])).tolist()
+        return names_in(rows).tolist()
+
+
+def names_in(groups: pd.DataFrame) -> pd.Series:
+    """Among the changes of all columns, a group is named as `--where` would select it."""
+    return (groups["column"] + "=" + groups["group"]).fillna(groups["group"]) if "column" in groups else groups["group"]

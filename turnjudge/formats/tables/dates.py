@@ -30,7 +30,7 @@ _MONTH_OF = {
 }
 _TIME_OF_DAY = r"(?i)(?:T|,? )\d\d?[:h]\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.? ?m\.?)?(?: ?Z| ?[+-]\d\d:?\d{0,2})?"
 _IN_DIGITS = re.compile(r"(?:[a-z]+\.?,? )?(\d{1,4})([-/.年년]) ?(\d\d?)[-/.月월] ?(\d{1,4})(?!\d)\D*")
-_COMPACT = re.compile(r"(20\d\d)(\d\d)(\d\d)(?:t\d+z?)?")
+_COMPACT = re.compile(r"(20\d\d)(\d\d)(\d\d)(?:t?\d{6}z?)?")
 _DAY_FIRST, _MONTH_FIRST, _YEAR_FIRST = "dmy", "mdy", "ymd"
 _CENTURY_TURNS = 69  # a year of two digits from here on is in the 1900s, as in POSIX
 

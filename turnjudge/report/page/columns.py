@@ -3,11 +3,12 @@
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from turnjudge.errors import log
+from turnjudge.evaluation.comparisons.cautions import on_ratings
 from turnjudge.evaluation.comparisons.columns import Column, own_names
-from turnjudge.evaluation.comparisons.contrasts import unlike_the_rated
 from turnjudge.evaluation.comparisons.estimates import FEWEST_CALLERS, RISK
 from turnjudge.evaluation.comparisons.groups import grouping, ways_to_group
 from turnjudge.evaluation.comparisons.outcomes import FEWEST_RATINGS, outcomes_of
@@ -36,9 +37,9 @@ def page_comparing(calls: pd.DataFrame, figures: pd.DataFrame) -> dict[str, Any]
     """All that the page's estimates need besides each call's `figures`."""
     outcomes = outcomes_of(calls, figures)
     return {
-        "outcomes": [asdict(outcome) | {"is_surveyed": outcome.is_surveyed} for outcome in outcomes.values()],
+        "outcomes": [asdict(own) | {"is_surveyed": own.is_surveyed, "lack": own.lack} for own in outcomes.values()],
         "risk": RISK,
         "fewestCallers": FEWEST_CALLERS,
         "fewestRatings": FEWEST_RATINGS,
-        "unlike": unlike_the_rated(figures, outcomes["predicted"]) if "predicted" in outcomes else None,
+        "cautions": list(on_ratings(calls, figures, outcomes.get("predicted"), {"all calls": np.arange(len(calls))})),
     }

@@ -136,6 +136,7 @@ class ReportWriter:
                 status=calls["status"].mask(calls["status"] == OK),
                 caller=compared["caller"],
                 heldOut=compared["held_out"].where(compared["survey"].notna()),
+                survey=compared["survey"],
                 surveyBad=compared["survey_bad"].astype("Int64"),
                 audio=[self._copies.names_of(files) for files in calls["recordings"]],
             )

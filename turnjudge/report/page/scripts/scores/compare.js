@@ -41,10 +41,12 @@ async function compareView() {
 }
 
 function comparison(selected, question, redo) {
-  // Without a survey, `predicted` is the same as `rating`.
-  const offered = outcomes.filter(({ key }) => key !== "predicted" || outcomes[0].answer);
-  const outcome = offered.find(({ key }) => key === chosen("of")) ?? offered[0];
   const column = columns.find(({ name }) => name === chosen("by")) ?? usualColumn();
+  // The survey is not compared with itself, and without one `predicted` is the same as `rating`.
+  const offered = outcomes
+    .filter(({ is_surveyed }) => !is_surveyed || column !== surveyColumn)
+    .filter(({ key }) => key !== "predicted" || outcomes[0].answer);
+  const outcome = offered.find(({ key }) => key === chosen("of")) ?? offered[0];
   const ways = waysToGroup(column);
   const [way] = ways.find(([name]) => name === chosen("way")) ?? ways[0];
   const splitAt = chosen("at") || middleValue(column);
@@ -87,7 +89,7 @@ function comparison(selected, question, redo) {
   return [
     h("p.answer", answer(rows, base, outcome)),
     comparisonTable(rows, column, way, outcome),
-    caveats(rows, all, column, outcome),
+    caveats(rows, all, column, outcome, leftOut(groupsOf(selected, column, way, splitAt), all, outcome)),
   ];
 }
 
@@ -102,7 +104,7 @@ function answer(rows, base, outcome) {
   if (rows.length === 1) return "These calls all fall in one group, so there is nothing to set it against.";
   const against = base ?? (rows.length === 2 ? rows[0] : null);
   const compared = rows.filter(({ name, difference }) => name !== against?.name && difference.low != null);
-  if (!compared.length) return "There are too few calls to tell the groups apart.";
+  if (!compared.length) return "There are too few callers to tell the groups apart.";
   const reference = against ? `“${against.name}”` : "the other calls";
   const isOpinion = (row) => row.verdictBasis === "model";
   const closed = (some) => (some.every(isOpinion) ? `, in the ${OPINION}.` : ".");
@@ -149,7 +151,10 @@ function comparisonTable(rows, column, way, outcome) {
       {
         title: "Calls",
         kind: "number",
-        cell: (row) => [whole(weight(row)), isBacked && h("small", `${whole(row.rated)} rated`)],
+        cell: (row) => [
+          whole(weight(row)),
+          isBacked && h("small", [`${whole(row.rated)} rated`, row.rated > 0 && `: ${format(row.survey)}`]),
+        ],
       },
       isBacked && {
         title: "Model alone",
@@ -169,9 +174,29 @@ function comparisonTable(rows, column, way, outcome) {
   );
 }
 
-function caveats(rows, all, column, { opinion, answer }) {
+/** Calls without a value may be what went wrong, so this says whose they are. */
+function leftOut(everyGroup, all, { lack }) {
+  const kept = new Map(all.map(({ name, calls }) => [name, calls.length]));
+  const lost = everyGroup.map(({ name, calls }) => ({
+    name,
+    of: calls.length,
+    count: calls.length - (kept.get(name) ?? 0),
+  }));
+  const most = d3
+    .sort(
+      lost.filter(({ count }) => count),
+      ({ count }) => -count,
+    )
+    .slice(0, 5);
+  const whose = most.map(({ name, of, count }) => `${whole(count)} of the ${whole(of)} in “${name}”`);
+  return most.length > 0 && `Calls with ${lack} are left out: ${whose.join(", ")}.`;
+}
+
+function caveats(rows, all, column, { opinion, answer, is_surveyed }, lost) {
   const sentences = [
     column.doubt,
+    lost,
+    is_surveyed && data.comparing.cautions,
     `Lines are 95% intervals, and need at least ${fewestCallers} callers.`,
     rows.length > 2 && "Those of the differences are widened for the number of groups.",
     all.length > rows.length && `These are the ${rows.length} largest of ${whole(all.length)} groups.`,
@@ -180,7 +205,6 @@ function caveats(rows, all, column, { opinion, answer }) {
       answer && [
         `In a group with ${fewestRatings} ratings, the survey corrects the model's errors.`,
         "That holds if rated calls are like the others: the gap is their mean prediction less the others'.",
-        data.comparing.unlike,
       ],
     "Groups may differ in other ways than this column.",
   ];

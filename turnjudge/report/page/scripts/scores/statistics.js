@@ -7,15 +7,13 @@ const callerCount = d3.max(calls, (call) => call.caller) + 1;
 
 const FIGURES = {
   prediction: measure.of,
-  held_out: (call) => (surveyOf(call) == null ? measure.of(call) : call.heldOut),
-  survey: surveyOf,
+  held_out: (call) => (call.survey == null ? measure.of(call) : call.heldOut),
   bad: (call) => (call.p == null ? null : call.bad),
   survey_bad: (call) => call.surveyBad,
   queue_time: (call) => call.queueTime,
   hold_time: (call) => call.holdTime,
 };
-const figureOf = (name, call) =>
-  name == null || call.status === NO_CUSTOMER ? null : ((name in FIGURES ? FIGURES[name](call) : call[name]) ?? null);
+const figureOf = (name, call) => (name in FIGURES ? FIGURES[name](call) : call[name]) ?? null;
 
 /** The calls that have a value of the outcome, each with what the estimates read of it. */
 function observed(some, { opinion, answer, line: [intercept, slope] }) {
@@ -98,7 +96,7 @@ function estimatesOf(some, { opinion, answer, is_surveyed, weights, surprises })
 }
 
 function verdictOn({ value, low, high }, { better, decimals }) {
-  if (low == null) return "too few calls";
+  if (low == null) return "too few callers";
   if ((low <= 0 && high >= 0) || Math.abs(value) < 0.5 / 10 ** decimals) return "no clear difference";
   return value * better > 0 ? "better" : "worse";
 }
@@ -115,7 +113,12 @@ function sideBySide(shown, all, base, outcome) {
     const gap = d3.mean(rated, (call) => call.heldOut) - d3.mean(unrated, (call) => call.heldOut);
     const { value, ...ends } = intervalOf(own[basis], outcome.bounds);
     const row = { ...group, value, ...(basis === "model" && outcome.answer ? {} : ends), basis };
-    Object.assign(row, { model: own.model?.mean, rated: rated.length, gap: Number.isNaN(gap) ? null : gap });
+    Object.assign(row, {
+      model: own.model?.mean,
+      rated: rated.length,
+      survey: d3.mean(rated, (call) => call.answer),
+      gap: Number.isNaN(gap) ? null : gap,
+    });
     if (group === base) return { ...row, difference: {}, verdict: "baseline" };
     const rest = () => all.flatMap((other) => (other === group ? [] : other.calls));
     const others = ofBase ?? estimatesOf(rest(), outcome);
