@@ -21,7 +21,7 @@ LONGEST_FOUND_TURN = 60.0  # a monologue is split at its next pause after this l
 _DETECTOR_LAG = 0.5  # speech may have begun this long before the detector says so
 _SPEECH_MARGIN = 0.04
 _TURN_MARGIN = 0.05  # beyond that of its speech
-_SHORTEST_WORD = 0.2
+_SHORTEST_WORD, _SHORTEST_PHRASE = 0.2, 1.2
 
 # In dB:
 _FAINT = 22.0  # below the channel's usual speech: more often a breath than a word
@@ -29,7 +29,7 @@ _DISTANT = 38.0  # below it: someone else in the room, or what is left of an ech
 _CLEAR = 25.0  # a sound with less contrast may be a part of music or noise
 
 _DOUBTFUL_SHARE = 0.3  # of a faint or unclear sound, in which the detector must hear speech
-_SLOWED = (1.4, 1.8)  # times, for a second and a third hearing
+_SLOWED = (1.4, 1.8, 2.4)  # times, for further hearings; the last is for phrases alone
 
 
 def find_turns(tracks: Sequence[Track]) -> list[list[Span]]:
@@ -107,7 +107,8 @@ def _onset(sound: Sound, listen: _Listener, *, faint: bool) -> float | None:
     if onset is not None or end - start < _SHORTEST_WORD:
         return onset
     # The detector does not know screams, the very turns that matter most, or high voices, until they are played lower.
-    return start if any(listen(start, end, slowed=times) is not None for times in _SLOWED) else None
+    slower = _SLOWED if end - start >= _SHORTEST_PHRASE else _SLOWED[:-1]
+    return start if any(listen(start, end, slowed=times) is not None for times in slower) else None
 
 
 def _widened(span: Span, margin: float, track: Track) -> Span:
