@@ -26,8 +26,10 @@ _SMALLEST_EXCESS = 10 ** (-40 / 10)
 
 def is_narrow(recording: Recording, track: Track) -> bool:
     """True if `track`, opened at the wide rate, has nothing above 4 kHz but noise and the by-products of coding."""
-    if recording.source_rate < WIDE_RATE:
-        return True
+    return recording.source_rate < WIDE_RATE or sounds_narrow(track)
+
+
+def sounds_narrow(track: Track) -> bool:
     levels = np.concatenate([_band_levels(block) for block in track.blocks()])
     whole, inside, above = levels[levels[:, 0] > _SILENT].T
     if not len(whole):

@@ -20,7 +20,7 @@ LONGEST_PAUSE = 1.2  # a pause that ends a turn even if the other side stays sil
 LONGEST_FOUND_TURN = 60.0  # a monologue is split at its next pause after this long
 _DETECTOR_LAG = 0.5  # speech may have begun this long before the detector says so
 _SPEECH_MARGIN = 0.04
-_TURN_MARGIN = 0.05  # beyond that of its speech
+TURN_MARGIN = 0.05  # beyond that of its speech
 _SHORTEST_WORD, _SHORTEST_PHRASE = 0.2, 1.2
 
 # In dB:
@@ -40,7 +40,7 @@ def find_turns(tracks: Sequence[Track]) -> list[list[Span]]:
 def as_turns(speech: Sequence[Sequence[Span]], track: Track) -> list[list[Span]]:
     others = speech[::-1] if len(speech) == 2 else [[]]
     return [
-        [_widened(turn, _TURN_MARGIN, track) for turn in join_pauses(own, other)]
+        [_widened(turn, TURN_MARGIN, track) for turn in join_pauses(own, other)]
         for own, other in zip(speech, others, strict=True)
     ]
 
@@ -63,7 +63,7 @@ def speech_finder(
             for own, track in zip(levels, tracks, strict=True)
         ]
         yield lambda ceilings: [
-            _speech_among(find_sounds(own, ceiling), track, listen)
+            [span for span, _ in speech_among(find_sounds(own, ceiling), track, listen)]
             for (own, track, listen), ceiling in zip(sides, ceilings, strict=True)
         ]
 
@@ -83,18 +83,24 @@ def join_pauses(own: Sequence[Span], other: Sequence[Span]) -> list[Span]:
     return turns
 
 
-def _speech_among(sounds: Sequence[Sound], track: Track, listen: _Listener) -> list[Span]:
-    """Loud sounds are judged first, so that the channel's usual level is that of speech and never a tone's."""
+def speech_among(
+    sounds: Sequence[Sound], track: Track, listen: _Listener, earlier: Sequence[float] = ()
+) -> list[tuple[Span, float]]:
+    """The stretches of speech, each with its peak. `earlier` are the peaks of a live call's speech so far.
+
+    Loud sounds are judged first, so that the channel's usual level is that of speech and never a tone's.
+    """
     peaks: list[float] = []
     spans = []
     for sound in sorted(sounds, key=lambda sound: -sound.peak):
-        depth = peaks[len(peaks) // 2] - sound.peak if peaks else 0.0
+        louder = sorted([*peaks, *(peak for peak in earlier if peak > sound.peak)], reverse=True) if earlier else peaks
+        depth = louder[len(louder) // 2] - sound.peak if louder else 0.0
         if depth > _DISTANT:
             break
         if (onset := _onset(sound, listen, faint=depth > _FAINT)) is not None:
             peaks.append(sound.peak)
             start, end = (frame / FRAMES_PER_SECOND for frame in sound.edges)
-            spans.append(_widened((max(start, onset - _DETECTOR_LAG), end), _SPEECH_MARGIN, track))
+            spans.append((_widened((max(start, onset - _DETECTOR_LAG), end), _SPEECH_MARGIN, track), sound.peak))
     return sorted(spans)
 
 

@@ -1,6 +1,6 @@
 """All the signs together: where on each channel the phone system plays."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -76,10 +76,20 @@ def live_speech(
     if not len(levels[0]):
         return [[] for _ in tracks], Played([[] for _ in tracks], Shared([]))
     with speech_finder(tracks, levels) as speech_above:
-        speech = speech_above(ceilings(levels))
-        played = find_played(tracks, levels, speech, announced)
-        if played.anywhere or played.shared.spans:
-            speech = speech_above(played.ceilings(levels))
+        return outside_played(tracks, levels, speech_above, announced)
+
+
+def outside_played(
+    tracks: Sequence[Track],
+    levels: Sequence[np.ndarray],
+    speech_above: Callable[[Sequence[np.ndarray]], list[list[Span]]],
+    announced: Sequence[Sequence[Span]] = ((), ()),
+) -> tuple[list[list[Span]], Played]:
+    """The same, given what finds each channel's speech above its ceiling."""
+    speech = speech_above(ceilings(levels))
+    played = find_played(tracks, levels, speech, announced)
+    if played.anywhere or played.shared.spans:
+        speech = speech_above(played.ceilings(levels))
     return speech, played
 
 
