@@ -1,6 +1,6 @@
 """Out-of-fold predictions of every model that a dataset allows."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -20,7 +20,8 @@ from turnjudge.training.fit import fit_model, fit_paper
 
 T = TypeVar("T")
 _WORTH_WORKERS = 2000  # turns times folds; below that, starting processes takes longer than the work
-_TURNS_IN_WORKERS = 450_000  # by default; each worker holds about a whole table, so a large one gets fewer
+_TURNS_IN_WORKERS = 450_000  # by default; a fit needs memory for each turn, so a large table gets fewer
+_LARGE_TURNS, _FEW_WORKERS = 50_000, 2
 _REFERENCE_TURNS = 3000  # about so many training turns give the centre and spread of a fold's log odds
 _NEAR_ZERO = 1e-15
 _NO_SPREAD = 1e-9
@@ -43,13 +44,16 @@ class OutOfFold:
         return [column.removeprefix("p_") for column in self.turns.columns if column.startswith("p_")]
 
 
-def in_parallel(work: Callable[..., T], tasks: Sequence[tuple], jobs: int | None, description: str) -> Iterator[T]:
+def in_parallel(
+    work: Callable[..., T], tasks: Sequence[tuple], jobs: int | None, description: str, *, threads: bool = False
+) -> list[T]:
     """Results in order. Each task runs on one thread, so that its result is the same for any `jobs`."""
     workers = min(jobs or joblib.cpu_count(), len(tasks))
-    results = joblib.Parallel(workers, return_as="generator")(
-        joblib.delayed(on_one_thread)(work, *task) for task in tasks
-    )
-    return iter(with_progress(results, len(tasks), description))
+    with threadpool_limits(1):
+        results = joblib.Parallel(workers, "threading" if threads else "loky", return_as="generator")(
+            joblib.delayed(on_one_thread)(work, *task) for task in tasks
+        )
+        return list(with_progress(results, len(tasks), description))
 
 
 def on_one_thread(work: Callable[..., T], *arguments: object) -> T:
@@ -81,7 +85,10 @@ def predict_out_of_fold(
         tasks.append((dataset, train, held, with_paper, rows))
     jobs = jobs or min(joblib.cpu_count(), max(_TURNS_IN_WORKERS // len(fold), 1))
     doing = "Learning from half" if halved else "Evaluating"
-    parts = list(in_parallel(_one_fold, tasks, jobs if len(fold) * len(tasks) > _WORTH_WORKERS else 1, doing))
+    jobs = jobs if len(fold) * len(tasks) > _WORTH_WORKERS else 1
+    # Threads need no start and no copy of the data, and the voice's fit seldom holds Python's lock.
+    threads = len(fold) > _LARGE_TURNS or (jobs <= _FEW_WORKERS and len(dataset.observed.features.names) > 0)
+    parts = in_parallel(_one_fold, tasks, jobs, doing, threads=threads)
     return OutOfFold(
         pd.concat([part.turns for part in parts]).sort_index().assign(fold=fold),
         pd.concat([part.calls for part in parts]).sort_index(),
