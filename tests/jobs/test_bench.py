@@ -51,6 +51,24 @@ def test_patterns_that_pick_nothing_are_refused(patterns):
         loso_eval(MIXED.assign(call_rating=1), use=patterns)
 
 
+@pytest.mark.parametrize("values", [np.arange(90), TABLE["label"].str.len() + np.arange(90) % 2])
+def test_a_column_that_numbers_the_rows_or_labels_is_no_feature(values):
+    table = TABLE.rename(columns=lambda name: name.replace("x_", "f")).assign(number=values, takes=np.arange(90) % 3)
+    with pytest.raises(TurnjudgeError, match="Add '!number'"):
+        loso_eval(table, use="*")
+    assert len(feature_columns(with_features([table], ["*", "!number"], ["t"])[0])) == 7
+
+
+def test_the_other_table_may_have_one_speaker():
+    assert loso_eval(TABLE, test=OTHER.assign(speaker="z")).quality().beats_chance
+
+
+def test_versus_checks_own_labels_too():
+    one, other = (TABLE.assign(label=(TABLE["label"] == name) * 1) for name in ("dissatisfied", "satisfied"))
+    with pytest.raises(TurnjudgeError, match="another label"):
+        loso_eval(one, versus=other, dissatisfied=1, satisfied=0)
+
+
 def test_use_equals_a_table_without_the_rest_and_says_what_it_left(caplog):
     caplog.set_level(logging.INFO)
     some = loso_eval(TABLE.assign(age=30).drop(columns="speaker"), use="x_?", folds=2, jobs=1)
@@ -85,9 +103,10 @@ def test_calls_that_are_in_both_tables_are_not_learnt_from(caplog):
     ("options", "complaint"),
     [
         ({"test": OTHER.drop(columns="x_a")}, "lacks 1 features of the table: x_a"),
-        ({"test": OTHER.drop(columns="label")}, "no labels or ratings"),
+        ({"test": OTHER.drop(columns="label")}, "second table: has no labels or ratings"),
         ({"test": TABLE}, "none is new"),
         ({"test": OTHER, "folds": 3}, "no folds"),
+        ({"versus": TABLE.rename(columns=lambda name: name.replace("x_", "f"))}, "only fup, fdown.*--use"),
         ({"versus": TABLE[1:]}, "lacks 1 calls: c000"),
         ({"versus": pd.concat([TABLE, TABLE[:1]])}, "c000 has 2 customer turns"),
         ({"versus": TABLE.assign(label=TABLE["label"].to_numpy()[::-1])}, "another label"),
@@ -149,3 +168,12 @@ def test_no_evaluation_on_emodb_profits_from_the_starter(shared, monkeypatch):
     assert not any(started)
     loso_eval(spanish[:20], test=spanish[20:])
     assert any(started)
+
+
+@pytest.mark.parametrize(
+    ("speakers", "said"),
+    [(np.arange(90) % 6, ""), (np.arange(90), "a speaker of its own"), ([None, "a", "b"] * 30, "30 calls have no")],
+)
+def test_speakers_that_may_not_keep_people_apart(speakers, said, caplog):
+    loso_eval(TABLE.drop(columns="call").assign(speaker=speakers), folds=2, jobs=1)
+    assert said in caplog.text and ("optimistic" in caplog.text) == bool(said)

@@ -78,12 +78,13 @@ def learnable(turns: pd.DataFrame, options: ReadOptions, source: str, command: l
         return turns.assign(call_rating=turns["call"].map(ratings))
     elif not is_rated and command[0] != "train":  # which can do without
         folders = mapped(turns["call"].drop_duplicates(), lambda call: call.rpartition("/")[0].rpartition("/")[2])
-        if folders.nunique() > 1:
-            said = (
-                f"{source}: has nothing to learn from. Give --ratings a sheet, or extract with --from-path to take "
-                "labels and speakers from the paths. Or go by the recordings' folders, which are"
-            )
-            raise _unnamed(said, folders, _classes(folders, options), command)
+        said = (
+            f"{source}: has no labels or ratings, so nothing to learn from. Give --ratings a sheet, point to a column "
+            "of labels with --column label=HEADER, or extract with --from-path to take them from the paths."
+        )
+        if folders.nunique() < 2:
+            raise TurnjudgeError(said)
+        raise _unnamed(f"{said} Or go by the folders", folders, _classes(folders, options), command)
     return turns
 
 

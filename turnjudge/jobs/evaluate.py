@@ -7,19 +7,20 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
-from turnjudge.corpus.labels import learnable
+from turnjudge.corpus.labels import OWN, learnable
 from turnjudge.errors import TurnjudgeError, log
 from turnjudge.evaluation.turns.curve import can_be_halved, learning_curve
 from turnjudge.evaluation.turns.folds import on_one_thread, predict_other, predict_out_of_fold
 from turnjudge.evaluation.turns.paired import versus_of
 from turnjudge.evaluation.turns.results import Evaluation, evaluation_of
 from turnjudge.evaluation.turns.second_table import aligned, check_test, with_customers, without_tested
-from turnjudge.evaluation.turns.selection import describe_features, other_numbers, with_features
+from turnjudge.evaluation.turns.selection import describe_features, other_numbers, require_features, with_features
 from turnjudge.evaluation.turns.units import Units
 from turnjudge.evidence.observations import Observations
 from turnjudge.files import refuse_overwrite
 from turnjudge.formats.options import ReadOptions, listed
-from turnjudge.formats.tables.typed import Table, name_of
+from turnjudge.formats.tables.load import mapped
+from turnjudge.formats.tables.typed import Table, as_text, name_of
 from turnjudge.formats.tables.write import check_format, write_table
 from turnjudge.jobs.inputs import inputs_of, open_table
 from turnjudge.jobs.options import DEFAULT_TABLE, LosoOptions, takes
@@ -41,7 +42,7 @@ def loso_eval(table: Table = DEFAULT_TABLE, **options: Unpack[LosoOptions]) -> E
     source, other = name_of(table), "the second table" if isinstance(second, pd.DataFrame) else str(second)
     turns, others = _tables(table, second, options, source, other)
     dataset, left_out = dataset_of(turns, Recipe.of(options), source), other_numbers(turns)
-    causal_table = turns if options["causal"] else None
+    causal_table, caveat = turns if options["causal"] else None, _on_speakers(turns)
     del turns  # the largest thing in memory
     features = feature_names(dataset)
     facts = [*dataset.describe(), *describe_features(dataset, features, left_out)]
@@ -50,7 +51,7 @@ def loso_eval(table: Table = DEFAULT_TABLE, **options: Unpack[LosoOptions]) -> E
     if options["test"] is not None:
         evaluation = _on_other_table(dataset, others, other, options)
     else:
-        if caveat := _on_speakers(dataset):
+        if caveat:
             log.warning("%s", caveat)
             facts.append(caveat)
         evaluation = _on_folds(dataset, causal_table, others, other, options)
@@ -93,30 +94,36 @@ def _tables(
     tables[0] = learnable(tables[0], reading, source, command)
     patterns = list(filter(None, listed(options["use"])))
     turns, *rest = with_features(tables, patterns, [source, other][: len(tables)])
+    if "start" not in turns:  # times are evidence too
+        require_features(turns, source)
     if options["test"] is not None:
         check_test(turns, test := learnable(rest[0], reading, other, command), source, other)
         return without_tested(turns, test, source, other), test
     if options["versus"] is not None:
-        return (turns := with_customers(turns)), aligned(turns, with_customers(rest[0]), source, other)
+        require_features(versus := with_customers(rest[0]), other)
+        if OWN in versus and reading.names_classes:
+            versus["label"] = mapped(as_text(versus[OWN]), reading.class_of)
+        return (turns := with_customers(turns)), aligned(turns, versus, source, other)
     return turns, None
 
 
-def _on_speakers(dataset: Dataset) -> str | None:
+def _on_speakers(turns: pd.DataFrame) -> str | None:
     """A model that has heard a test turn's speaker does better than it will on new people."""
     cure = "Give a `speaker` column in the table or in --ratings, or extract with --from-path '{speaker}_*'."
-    calls = len(dataset.truth.firsts)
-    if dataset.grouped_by == "call":
+    customers = turns.reindex(columns=["call", "speaker"])[turns["role"] == "customer"]
+    if not (named := customers.groupby("call")["speaker"].count() > 0).any():
         return f"There are no speakers to hold out, so the figures are optimistic if anyone is in several calls. {cure}"
-    if len(dataset.groups) == calls == len(dataset.truth.call):
-        return "Each turn has a speaker of its own. If those ids are not of people, the figures are optimistic."
-    if unnamed := dataset.groups.isin(dataset.turn_keys["call"]).sum() * (len(dataset.groups) < calls):
+    if unnamed := (~named).sum():
         return f"{unnamed:,} calls have no speaker, so the figures are optimistic if theirs are in other calls. {cure}"
+    if customers["speaker"].nunique() == len(customers):
+        return "Each turn has a speaker of its own. If those ids are not of people, the figures are optimistic."
     return None
 
 
 def _on_other_table(dataset: Dataset, test: pd.DataFrame, source: str, options: LosoOptions) -> Evaluation:
     recipe = replace(dataset.recipe, learn_from="both", topology="anchored", words="basic")  # only its truth counts
-    tested = dataset_of(test, recipe, source)
+    alone = "speaker" in test and test["speaker"][test["role"] == "customer"].nunique() == 1
+    tested = dataset_of(test.drop(columns="speaker") if alone else test, recipe, source)  # whose calls are the groups
     units = Units.chosen(tested.truth, by_turns=bool(tested.truth.sampled.any()))
     if "voice" not in tested.starts:  # the starter has heard these turns
         dataset = replace(dataset, starts={name: own for name, own in dataset.starts.items() if name != "voice"})

@@ -15,8 +15,6 @@ _SAME_TURNS = "--versus needs two tables of the same turns; to evaluate on other
 
 def check_test(turns: pd.DataFrame, test: pd.DataFrame, source: str, other: str) -> None:
     """Refuse a `test` table in which the features of `turns` are missing or mean something else."""
-    if not test.filter(["label", "rating", "call_rating"]).count().any():
-        raise TurnjudgeError(f"{other}: has no labels or ratings to evaluate against. Extract it with them.")
     if smallest_set(turns.columns) and smallest_set(test.columns):
         if band_of(turns) != band_of(test):
             raise TurnjudgeError(

@@ -7,7 +7,7 @@ import pandas as pd
 
 from turnjudge.corpus.labels import OF_FILE, OWN
 from turnjudge.errors import TurnjudgeError, examples
-from turnjudge.formats.tables.typed import as_numbers, holds_numbers
+from turnjudge.formats.tables.typed import as_numbers, with_numbers
 from turnjudge.schema.columns import TURN_COLUMNS, feature_columns, is_feature
 from turnjudge.schema.features import EXTENDED_NAMES, PAPER_NAMES, is_acoustic, steady
 from turnjudge.training.dataset import Dataset
@@ -15,12 +15,22 @@ from turnjudge.training.fit import paper_columns
 
 _SETS = {"paper": frozenset(PAPER_NAMES), "extended": frozenset(PAPER_NAMES + EXTENDED_NAMES)}
 _MOST_SHOWN = 8
+_FEWEST_ROWS = 20  # with fewer, a column may follow the labels by chance
 
 
 def other_numbers(turns: pd.DataFrame) -> list[str]:
     """The user's own columns of numbers that are no features."""
-    own = (name for name in turns if name not in {*TURN_COLUMNS, OWN, OF_FILE} and not is_feature(name))
-    return [name for name in own if holds_numbers(turns[name])]
+    known = {*TURN_COLUMNS, OWN, OF_FILE}
+    return with_numbers(turns[[name for name in turns if name not in known and not is_feature(name)]])
+
+
+def require_features(turns: pd.DataFrame, source: str) -> None:
+    """Refuse a table whose only evidence is in columns that are not taken as features."""
+    if not feature_columns(turns) and turns.filter(["text", "act"]).empty and (others := other_numbers(turns)):
+        raise TurnjudgeError(
+            f"{source}: has no columns that are known as features, only {examples(others, _MOST_SHOWN)}. "
+            "Name those to learn from with --use, such as --use '*', or begin their names with x_."
+        )
 
 
 def with_features(
@@ -49,9 +59,29 @@ def with_features(
         if not picked:
             raise TurnjudgeError(f"--use {','.join(patterns)}: leaves {source} no feature. Give wider patterns.")
         added = as_numbers(turns[[name for name in others if name in picked]], source)
+        if telling := _giving_away(added, turns):
+            raise TurnjudgeError(
+                f"{source}: `{telling[0]}` numbers the rows or the labels, so it would give the answer away. "
+                f"Add '!{telling[0]}' to --use."
+            )
         rest = turns.drop(columns=[*(name for name in features if name not in picked), *added])
         chosen.append(pd.concat([rest, added.add_prefix("x_")], axis=1))
     return chosen
+
+
+def _giving_away(columns: pd.DataFrame, turns: pd.DataFrame) -> list[str]:
+    """Columns of whole numbers that count up, or whose few values each go with one label."""
+    labels = turns.reindex(columns=["label"])["label"].dropna()
+    whole = columns.loc[labels.index, (columns.fillna(0) % 1 == 0).all()]
+    return [
+        name
+        for name, own in whole.items()
+        if len(own) >= _FEWEST_ROWS
+        and (
+            (own.diff()[1:] > 0).all()
+            or (1 < own.nunique() <= len(own) / 4 and (labels.groupby(own).nunique() == 1).all())
+        )
+    ]
 
 
 def _fitting(names: Sequence[str], pattern: str) -> list[str]:

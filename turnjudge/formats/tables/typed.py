@@ -109,19 +109,31 @@ def as_text(values: pd.Series, *, compose: bool = True) -> pd.Series:
     return text.mask(text == "")
 
 
-def holds_numbers(values: pd.Series) -> bool:
-    """Whether a column of the user's own has numbers and nothing else, as far as its first cells show."""
-    cells = tidy_numbers(as_text(values.dropna()[:_CELLS_TRIED]), time=False).dropna()
-    return bool(len(cells) and parse_numbers(cells, Notation(False, False, False), time=False)[0].notna().all())
+def with_numbers(columns: pd.DataFrame) -> list[str]:
+    """Those of the user's own columns that hold numbers and nothing else, as far as their first cells show."""
+    firsts = {name: own.dropna()[:_CELLS_TRIED].astype("str") for name, own in columns.items()}
+    if not firsts:
+        return []
+    cells = tidy_numbers(as_text(pd.concat(firsts)), time=False).dropna()  # at once, as there may be thousands
+    fits = parse_numbers(cells, Notation(False, False, False), time=False)[0].notna().groupby(level=0, sort=False).all()
+    return fits.index[fits].tolist()
 
 
 def as_numbers(columns: pd.DataFrame, source: str) -> pd.DataFrame:
     """Columns of the user's own, read as those of features are."""
-    cells = pd.DataFrame(
-        {name: own * 1.0 if own.dtype.kind in "fiu" else as_text(own) for name, own in columns.items()}
+    cells = pd.DataFrame({name: _plain_numbers(own) for name, own in columns.items()}, columns.index)
+    _parse(
+        cells, [name for name, own in cells.items() if own.dtype != float or np.isinf(own.to_numpy()).any()], "", source
     )
-    _parse(cells, list(cells), "", source)
-    return cells.astype(float)
+    return cells
+
+
+def _plain_numbers(values: pd.Series) -> pd.Series:
+    """Floats if no cell needs more care, which is quick enough for thousands of columns. Otherwise text."""
+    try:
+        return values.astype(float)
+    except ValueError:
+        return as_text(values)
 
 
 def _given(table: pd.DataFrame) -> pd.DataFrame:
