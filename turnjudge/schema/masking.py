@@ -15,6 +15,7 @@ _CALENDAR = """
     october november december
 """
 _OF_DATES = {"am", "pm", "at", "utc", "gmt", *(name[:length] for name in _CALENDAR.split() for length in (3, None))}
+_WORTH_A_LOOK = r"\s|(?:^|[^\d.,])\d{4}-?\d{4}"  # not ids or decimals, of which a table may have millions
 _NOT_FREE_TEXT = (TURN_COLUMNS | {*PATH_COLUMNS, "url"}) - {"act", "word"}
 
 
@@ -22,9 +23,10 @@ def masked_table(turns: pd.DataFrame) -> pd.DataFrame:
     """A turn table of whole calls. In the user's own columns, sentences and card numbers are masked, not ids."""
     changed = {}
     for name in (name for name, dtype in turns.dtypes.items() if dtype.kind == "O" and name not in _NOT_FREE_TEXT):
-        cells = turns[name].dropna().unique().tolist() if pd.api.types.is_string_dtype(turns[name].dropna()) else []
+        values = turns[name].astype("str")
+        cells = (values.dropna() if name == "act" else values[values.str.contains(_WORTH_A_LOOK)]).unique().tolist()
         if hidden := {cell: new for cell in cells if (new := masked(cell) if name == "act" else _cell(cell)) != cell}:
-            changed[name] = turns[name].mask(turns[name].isin(hidden), turns[name].map(hidden))
+            changed[name] = values.mask(values.isin(hidden), values.map(hidden))
     if "text" in turns:
         said = turns["text"].astype("str").fillna("").tolist()
         parties = turns.reindex(columns=["call", "role"]).astype("str").fillna("")
