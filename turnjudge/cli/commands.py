@@ -51,7 +51,8 @@ def train(
 ) -> None:
     """Fit a model to your ratings, save it, and say how good it is on held-out speakers."""
     problems: list[dict[str, str]] = []
-    print(turnjudge.train(source, output=output, on_problem=problems.append, **options).description)
+    model = turnjudge.train(source, output=output, on_problem=problems.append, **options)
+    print(f"{model.description} {model.alert.summary}".strip())
     log.info("Wrote %s.", output)
     raise Exit(1 if problems else 0)
 

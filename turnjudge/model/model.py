@@ -17,6 +17,7 @@ from turnjudge.evidence.observations import Observations
 from turnjudge.evidence.registry import SOURCES
 from turnjudge.evidence.source import Source
 from turnjudge.evidence.voice import Voice
+from turnjudge.model.alert import Alert
 from turnjudge.model.call_reading import CallReading, call_figures
 from turnjudge.model.fusion import Evidence, Fusion, Link, call_means
 from turnjudge.schema.features import FEATURE_VERSION
@@ -131,6 +132,7 @@ class Model:
     language: str = ""  # if one was given for that
     prompts: Clusters | None = field(default=None, repr=False)
     topics: Clusters | None = field(default=None, repr=False)
+    alert: Alert = field(default_factory=Alert)
 
     def __post_init__(self) -> None:
         weights = self.fusion.weights.sources

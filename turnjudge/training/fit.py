@@ -12,6 +12,7 @@ from turnjudge.model.call_reading import CallReading, call_figures
 from turnjudge.model.fusion import Fusion, Link, Weights
 from turnjudge.model.model import Causal, Model, RatingLine
 from turnjudge.schema.features import PAPER_NAMES
+from turnjudge.training.alert import fit_alert
 from turnjudge.training.calibration import best_threshold, threshold_for_share
 from turnjudge.training.crossfit import inner_splits
 from turnjudge.training.dataset import Dataset, Recipe
@@ -70,6 +71,7 @@ def fit_model(dataset: Dataset, turns: np.ndarray, *, for_causal: bool = False) 
     if for_causal and not is_paper and len(supervision.firsts) < len(tuning):
         fusion, logits, thresholds = fused(parts := next(stages), causal=True)
         model = replace(model, causal=Causal(parts.sources, parts.links, fusion, thresholds["combined"][0]))
+        model = replace(model, alert=fit_alert(expit(logits), thresholds["combined"][0], supervision))
     return model, thresholds
 
 
