@@ -72,3 +72,30 @@ def test_any_words_give_prompts_that_are_one_act_each(texts):
     turns = calls_of(lambda n: texts[n % len(texts)])
     prompts = learnt(turns)
     assert prompts is None or all("|" not in name and name.count("“") == 1 for name in prompts.names)
+
+
+def test_opposites_are_two_prompts_and_mere_rewordings_one():
+    angry, glad = ["That is absurd", "Absurd, why?", "No, absurd"], ["Great, thanks", "Thanks a lot", "Oh thanks"]
+    rows = []
+    for n in range(60):
+        name = NAMES[n % 10] * (n // 10 + 1)
+        verdict = f"Your refund request has been {('approved', 'declined')[n % 2]} by our billing team, {name}."
+        said = [
+            verdict,
+            (glad, angry)[n % 2][n % 3],
+            f"We {('can', 'cannot')[n % 2]} change that for you today.",
+            "I see",
+        ]
+        said += [f"Sorry, I did not {('catch', 'get')[n % 2]} that.", [*angry, *glad][n // 2 % 6]]
+        rows += [(f"c{n}", ("agent", "customer")[at % 2], text) for at, text in enumerate(said)]
+    turns = pd.DataFrame(rows, columns=["call", "role", "text"])
+    found = prompts_of(turns, learnt(turns)).dropna().to_numpy().reshape(30, 6)
+    (approved,), (can,), sorry, (declined,), (cannot,), also_sorry = map(set, found.T)
+    assert ["approved" in approved, "declined" in declined, "can " in can, "cannot" in cannot] == [True] * 4
+    assert sorry == also_sorry
+
+
+def test_what_is_said_to_one_caller_is_no_prompt():
+    turns = calls_of(lambda n: "Thank you, Mrs Abara." if n < 6 else "Hello.", lambda n: SORRY[0])
+    observed = Observations.of(turns.assign(speaker=turns["call"].where(turns.index >= 24, "same")))
+    assert "abara" not in repr(observed.with_prompts(np.arange(len(observed.call))).prompts).casefold()

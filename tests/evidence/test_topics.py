@@ -37,3 +37,14 @@ def test_topics_agree_with_the_domains_of_multiwoz(shared):
     domain = turns["act"].str.extract(r"^(?!general|Booking)(\w+)-")[0].groupby(turns["call"]).first().dropna()
     found = topics_of(turns, learn_topics(turns)).groupby(turns["call"]).first()
     assert normalized_mutual_info_score(domain, found[domain.index]) >= 0.5
+
+
+def test_an_opening_ends_where_it_has_said_something_that_others_say():
+    turns = calls()
+    turns.loc[turns["text"] == "Hallo", "text"] = [
+        f"Name{letter} Nachname{letter} Ort{letter}" for letter in "abcdefghijklmnopqrstuvwx"
+    ]
+    later = turns.drop_duplicates("call").assign(role="customer", text="Passwort Passwort vergessen")
+    topics = learn_topics(turns)
+    found = topics_of(pd.concat([turns, later]).sort_values("call", kind="stable"), topics)
+    assert found.value_counts().to_dict() == {"paket": 40, "passwort": 40, "rechnung": 40}

@@ -36,7 +36,8 @@ def test_a_reason_says_what_was_said_how_and_after_what():
         "after a hold, 5 s of waiting and the agent's “We cannot.”"
     )
     untimed = [{"role": "agent", "act": "ask|refuse"}, {"role": "customer", "evidence": "spoke higher than before"}]
-    assert reason(*untimed) == "The customer spoke higher than before, after the agent's ask and refuse"
+    assert reason(*untimed, turning=2) == "The customer spoke higher than before, after the agent's ask and refuse"
+    assert reason(*untimed).startswith("No turn stands out.")
 
 
 def test_a_long_turn_is_quoted_where_it_tells():
@@ -46,7 +47,7 @@ def test_a_long_turn_is_quoted_where_it_tells():
         "evidence": "the customer said “this is a joke”",
     }
     assert "this is a joke”" in reason(turn)
-    assert len(reason(turn)) < 200
+    assert len(reason(turn)) < 240
 
 
 @pytest.fixture(scope="module")

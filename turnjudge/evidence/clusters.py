@@ -43,6 +43,13 @@ class Clusters:
         return np.array([*self.names, None], object)[found]
 
 
+def callers_of(turns: pd.DataFrame) -> np.ndarray:
+    """For each row, a number for its call's customer. A call that names none has one of its own."""
+    calls, given = turns["call"], turns.reindex(columns=["speaker"])["speaker"].astype("str")
+    speakers = given.where(turns["role"] == "customer").groupby(calls, sort=False).transform("first")
+    return pd.factorize(speakers.fillna(calls))[0]
+
+
 def directions(present: sparse.csr_array, weights: np.ndarray | float = 1.0) -> sparse.csr_array:
     """The rows with weighted columns, and a length of 1."""
     rows = sparse.csr_array(present.multiply(weights), dtype=float)

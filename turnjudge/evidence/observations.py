@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from turnjudge.evidence.clusters import Clusters
+from turnjudge.evidence.clusters import Clusters, callers_of
 from turnjudge.evidence.exchanges import Exchanges, acts_of
 from turnjudge.evidence.features import Features
 from turnjudge.evidence.prompts import Sentences, learn_prompts
@@ -15,7 +15,8 @@ from turnjudge.evidence.registry import SOURCES, source_names
 from turnjudge.hmm.sequences import ActSequences
 from turnjudge.schema.columns import PHASE_COLUMNS
 
-_OF_ACTS = ["call", "role", "act", "file", "start", "end", "file_offset", *PHASE_COLUMNS]  # what `acts_of` reads
+# All that acts and prompts are made from, besides the words.
+_OF_ACTS = ["call", "role", "speaker", "act", "file", "start", "end", "file_offset", *PHASE_COLUMNS]
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Observations:
             return self
         table, sentences = self.unprompted
         call = pd.factorize(table["call"])[0]
-        if not (prompts := learn_prompts(sentences, np.where(self.calls_of(turns)[call], call, -1))):
+        if not (prompts := learn_prompts(sentences, np.where(self.calls_of(turns)[call], callers_of(table), -1))):
             return self
         acts = acts_of(table, None, sentences.prompts(prompts))
         exchanges = Exchanges(table, self.rows, self.call, acts, self.causal)

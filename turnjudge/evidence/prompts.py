@@ -8,6 +8,7 @@ from itertools import chain, pairwise
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from turnjudge.evidence.clusters import FEWEST_USERS, LINKED, Clusters, directions, linked, members, nearest, stored
 from turnjudge.evidence.quotes import quoted
@@ -24,6 +25,9 @@ _PAIR_WEIGHT = 0.5  # of two words in a row, against one
 _TOGETHER = 0.8  # the share of both their uses in which one sentence follows another, for the two to be one prompt
 _NO_ABBREVIATION = r"(?<!\b[A-Z]\.)(?<!\b[DM]r\.)(?<!\b(?:Ms|St)\.)(?<!Mrs\.)(?<!\.m\.)"
 _SENTENCE_END = re.compile(rf"(?<=[.?!…؟।]){_NO_ABBREVIATION}\s+|(?<=[。\uff1f\uff01])")
+_NEGATED = "¬"
+_NEGATIONS = {*"no not t cannot never unable nicht kein keine pas não non niet inte ikke nie не нет 不 没".split()}  # noqa: SIM905
+_COMPARED, _APART = 400, 6.0  # uses of a prompt whose replies are compared; standard deviations at which they differ
 _GAPS = re.compile(r"…(?:\s*…)+")
 
 
@@ -35,6 +39,7 @@ class Sentences:
     number: np.ndarray  # of each sentence, among the distinct ones
     texts: list[str]  # the distinct ones
     terms: Terms
+    replies: pd.Series  # by row: what the customer says next
 
     @classmethod
     def of(cls, turns: pd.DataFrame) -> "Sentences":
@@ -42,7 +47,9 @@ class Sentences:
         rows = np.flatnonzero((turns["role"] == "agent") & given["act"].isna() & given["text"].notna())
         split = [sentences_of(text) for text in given["text"].iloc[rows].tolist()]
         number, texts = pd.factorize(np.array(list(chain.from_iterable(split)), object))
-        return cls(np.repeat(rows, list(map(len, split))), number, texts.tolist(), Terms.of(map(_terms, texts)))
+        replies = given["text"].where(turns["role"] == "customer").groupby(turns["call"], sort=False).bfill()
+        terms = Terms.of(map(_terms, texts))
+        return cls(np.repeat(rows, list(map(len, split))), number, texts.tolist(), terms, replies)
 
     def prompts(self, prompts: Clusters | None) -> dict[int, list[str]]:
         """By row, the prompts of each of those turns. Without any prompts, nothing is known of them."""
@@ -71,19 +78,20 @@ def prompts_of(turns: pd.DataFrame, prompts: Clusters) -> pd.Series:
 @lru_cache(maxsize=4096)  # judging a part of the calls and naming its prompts read the same sentences
 def _terms(sentence: str) -> list[str]:
     tokens = [token for token in tokens_of(sentence) if token not in ("?", "!")]
-    return [*tokens, *map(" ".join, pairwise(tokens))]
+    sign = _NEGATED * (not _NEGATIONS.isdisjoint(tokens))  # so that it has no term in common with its opposite
+    return [sign + term for term in (*tokens, *map(" ".join, pairwise(tokens)))]
 
 
-def learn_prompts(sentences: Sentences, call: np.ndarray) -> Clusters | None:
-    """`call` numbers the call of each row of the turn table, and is -1 for a row that must not be learnt from."""
-    call = call[sentences.rows]
-    if not (used := call >= 0).any():
+def learn_prompts(sentences: Sentences, caller: np.ndarray) -> Clusters | None:
+    """`caller` numbers the customer of each row of the turn table, and is -1 where it must not be learnt from."""
+    caller = caller[sentences.rows]
+    if not (used := caller >= 0).any():
         return None
     distinct, number = np.unique(sentences.number[used], return_inverse=True)
     distinct, number = _in_own_order(distinct, number, sentences.texts)
     terms, texts = sentences.terms[distinct], [sentences.texts[at] for at in distinct]
-    calls = members(number) @ members(call[used]).T > 0  # (distinct sentences, calls)
-    uses, fewest = calls.sum(axis=1), max(_FEWEST_CALLS, _LEAST_SHARE * len(np.unique(call[used])))
+    calls = members(number) @ members(caller[used]).T > 0  # (distinct sentences, callers)
+    uses, fewest = calls.sum(axis=1), max(_FEWEST_CALLS, _LEAST_SHARE * len(np.unique(caller[used])))
     is_common = ((terms.present.T @ calls) > 0).sum(axis=1) >= FEWEST_USERS  # a rarer word may be someone's name
     share = (terms.present.sum(axis=0) * is_common / len(texts)).clip(min=_RARE)
     weights = (1 - np.log(share)) * np.where(terms.names.str.contains(" "), _PAIR_WEIGHT, 1)
@@ -92,7 +100,9 @@ def learn_prompts(sentences: Sentences, call: np.ndarray) -> Clusters | None:
     rows = directions(terms.present, weights).multiply(is_common).tocsr()
     prompt, commonest = np.full(len(texts), -1), np.argsort(-uses, kind="stable")[:LINKED]
     prompt[commonest] = linked(rows[commonest], _LINKING_COSINE)
-    for least in (FEWEST_USERS, fewest, fewest):
+    for step, least in enumerate((FEWEST_USERS, fewest, fewest)):
+        if step == 1:
+            prompt = _parted(prompt, terms, is_common, number, sentences.replies.iloc[sentences.rows[used]])
         sizes = ((members(prompt) @ calls) > 0).sum(axis=1)
         largest = np.argsort(-sizes, kind="stable")[: (sizes >= least).sum()][
             : MOST_PROMPTS if least == fewest else None
@@ -108,10 +118,49 @@ def learn_prompts(sentences: Sentences, call: np.ndarray) -> Clusters | None:
         shared = terms.names[((terms.present[own].T @ calls[own]) > 0).sum(axis=1) >= FEWEST_USERS]
         typical = own[typicality[own].argmax()]
         is_fixed = 2 * uses[typical] > uses[own].sum() and uses[typical] >= FEWEST_USERS
-        names[one] = texts[typical] if is_fixed else _without_slots(texts[typical], set(shared) - {"0"})
+        names[one] = (
+            texts[typical]
+            if is_fixed
+            else _without_slots(texts[typical], {term.removeprefix(_NEGATED) for term in shared} - {"0"})
+        )
     names = _joined_up(names, prompt[number], sentences.rows[used])
     known = dict(zip(terms.names[is_common], weights[is_common].round(3).tolist(), strict=True))
     return Clusters(tuple(names.values()), stored(centres[kept], terms.names), known, rare_weight, _LEAST_COSINE)
+
+
+def _parted(
+    prompt: np.ndarray, terms: Terms, is_common: np.ndarray, number: np.ndarray, replies: pd.Series
+) -> np.ndarray:
+    """`Approved` and `declined` may be the only difference between two sentences, just as `catch` and `get` may.
+
+    So a prompt is parted at a word if customers reply otherwise where it stands. `number` and `replies` are those of
+    each sentence said.
+    """
+    reply, texts = pd.factorize(replies.fillna(""))
+    said = Terms.of(map(tokens_of, texts)).present
+    said = directions(said, np.log(1 + len(texts) / said.sum(axis=0)))
+    words = terms.present[:, np.flatnonzero(is_common & ~terms.names.str.contains(" "))]
+    prompt, waiting = prompt.copy(), np.flatnonzero(np.bincount(prompt[number] + 1)[1:] >= 2 * _FEWEST_CALLS).tolist()
+    for one in waiting:  # it grows
+        uses = np.flatnonzero(prompt[number] == one)
+        uses = uses[:: len(uses) // _COMPARED + 1]
+        if (word := _dividing_word(words[number[uses]], said[reply[uses]])) is not None:
+            waiting += [one, new := prompt.max() + 1]
+            prompt[(prompt == one) & words[:, [word]].toarray()[:, 0]] = new
+    return prompt
+
+
+def _dividing_word(words: sparse.csr_array, replies: sparse.csr_array) -> int | None:
+    """The column of `words` with and without which the mean reply differs most, if it does beyond chance."""
+    count, having = words.shape[0], words.sum(axis=0)
+    if not len(tried := np.flatnonzero(np.minimum(having, count - having) >= _FEWEST_CALLS)):
+        return None
+    gram = (replies @ replies.T).toarray()
+    gram += gram.mean() - gram.mean(axis=0) - gram.mean(axis=1, keepdims=True)
+    has = words[:, tried].toarray().astype(float)
+    between = (has * (gram @ has)).sum(axis=0) * count * (count - 1) / (having * (count - having))[tried]
+    noise = np.sqrt(2 * max(np.square(gram).sum() - np.trace(gram) ** 2 / (count - 1), 0)) + 1e-6
+    return int(tried[between.argmax()]) if between.max() - np.trace(gram) > _APART * noise else None
 
 
 def _in_own_order(distinct: np.ndarray, number: np.ndarray, texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
@@ -122,7 +171,7 @@ def _in_own_order(distinct: np.ndarray, number: np.ndarray, texts: list[str]) ->
 
 def _without_slots(sentence: str, shared: set[str]) -> str:
     """Without the words that belong to its own call."""
-    words = (word if shared.issuperset(_terms(word)) else "…" for word in WORD.findall(sentence))
+    words = (word if shared.issuperset(set(tokens_of(word)) - {"?", "!"}) else "…" for word in WORD.findall(sentence))
     return _GAPS.sub("…", joined(words))
 
 

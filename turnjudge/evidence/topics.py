@@ -1,14 +1,26 @@
 """What calls are about, from how their callers open."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Container, Iterator
 from itertools import islice, pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from turnjudge.evidence.clusters import FEWEST_USERS, LINKED, Clusters, directions, linked, members, nearest, stored
+from turnjudge.evidence.clusters import (
+    FEWEST_USERS,
+    LINKED,
+    Clusters,
+    callers_of,
+    directions,
+    linked,
+    members,
+    nearest,
+    stored,
+)
 from turnjudge.evidence.terms import Terms
 from turnjudge.evidence.tokens import FILLERS, tokens_of
 from turnjudge.schema.cue import UNSPACED
@@ -18,7 +30,7 @@ OTHER = "(other)"  # the topic of an opening that is like no other
 MOST_TOPICS = 20
 _FEWEST_CALLS, _LEAST_SHARE = 5, 0.01  # of a topic
 _MOST_CALLS = 20_000  # that are learnt from
-_OPENING_TURNS, _OPENING_WORDS, _LONGEST_OPENING = 4, 3, 30  # turns are added until they have that many telling words
+_OPENING_TURNS, _OPENING_WORDS, _LONGEST_OPENING = 4, 2, 30
 _LATER_WORDS = 80
 _LINKING_COSINE, _LEAST_COSINE = 0.05, 0.15
 _LEAST_WEIGHT = 0.05
@@ -26,7 +38,7 @@ _SHORTEST_PLURAL = 4
 _NAME_WORDS, _NAME_SHARE = 3, 0.25  # a word of a name weighs at least this much of the first
 _MASK = re.compile("|".join(map(re.escape, MASKS)))
 _CHARACTER = re.compile(f"[{UNSPACED}]")
-_PLEASANTRIES = "need want looking help find call calling thanks thank good morning afternoon evening name no not"
+_PLEASANTRIES = "need want looking help find call calling thanks thank good morning afternoon evening name no not ahead"
 _UNTELLING = FILLERS | {*_PLEASANTRIES.split()}
 
 
@@ -35,10 +47,13 @@ def learn_topics(turns: pd.DataFrame) -> Clusters | None:
     calls = turns["call"].unique()
     sample = turns.filter(["call", "role", "text", "speaker"])
     sample = sample[sample["call"].isin(calls[:: len(calls) // _MOST_CALLS + 1])]
-    parts = list(_openings(sample, _LATER_WORDS))
-    terms = Terms.of([*(opening for _, opening, _ in parts), *(later for _, _, later in parts)])
+    speech = _speech(sample)
+    caller = pd.Series(callers_of(sample)).groupby(sample["call"].to_numpy()).first()[list(speech)].to_numpy(int)
+    said = {(who, word) for who, turns in zip(caller, speech.values(), strict=True) for word in _opening(turns, ())[0]}
+    common = {word for word, count in Counter(word for _, word in said).items() if count >= FEWEST_USERS}
+    parts = [_opening(turns, common) for turns in speech.values()]
+    terms = Terms.of([*(opening for opening, _ in parts), *(islice(later, _LATER_WORDS) for _, later in parts)])
     openings, later = terms.present[: len(parts)], terms.present[len(parts) :]
-    caller = _callers(sample).reindex([call for call, _, _ in parts]).to_numpy(int)
     is_common = ((members(caller) @ openings) > 0).sum(axis=0) >= FEWEST_USERS  # a rarer word may be someone's name
     weights = _telling(openings, later) * is_common
     rows, fewest = directions(openings, weights), max(_FEWEST_CALLS, _LEAST_SHARE * len(parts))
@@ -59,32 +74,27 @@ def learn_topics(turns: pd.DataFrame) -> Clusters | None:
 
 def topics_of(turns: pd.DataFrame, topics: Clusters) -> pd.Series:
     """For each row its call's topic. A call in which the customer's words are unknown has none."""
-    parts = list(_openings(turns, 0))
-    found = pd.Series(topics.of(Terms.of(opening for _, opening, _ in parts)), [call for call, _, _ in parts], "str")
-    return turns["call"].map(found.fillna(OTHER)).astype("str")
+    speech = _speech(turns)
+    found = topics.of(Terms.of(_opening(own, topics.weights)[0] for own in speech.values()))
+    return turns["call"].map(pd.Series(found, list(speech), "str").fillna(OTHER)).astype("str")
 
 
-def _callers(turns: pd.DataFrame) -> pd.Series:
-    own = turns[turns["role"] == "customer"].drop_duplicates("call")
-    names = own["speaker"].astype("str").fillna(own["call"]) if "speaker" in own else own["call"]
-    return pd.Series(pd.factorize(names)[0], own["call"])
+def _speech(turns: pd.DataFrame) -> dict[Any, list[tuple[str, str]]]:
+    """By call, the role and text of each turn from the customer's first words on."""
+    spoken = turns.reindex(columns=["call", "role", "text"]).dropna()
+    spoken = spoken[(spoken["role"] == "customer").groupby(spoken["call"], sort=False).cummax()]
+    said = list(zip(spoken["role"].tolist(), spoken["text"].tolist(), strict=True))
+    return {call: [said[row] for row in rows] for call, rows in spoken.groupby("call", sort=False).indices.items()}
 
 
-def _openings(turns: pd.DataFrame, later_words: int) -> Iterator[tuple[str, list[str], list[str]]]:
-    """For each call with words of the customer: the telling words that they open with, and the next of both parties."""
-    if "text" not in turns:
-        return
-    spoken = turns[["call", "role", "text"]].dropna()
-    texts, is_customer = spoken["text"].tolist(), (spoken["role"] == "customer").to_numpy()
-    for call, rows in spoken.groupby("call", sort=False).indices.items():
-        opening: list[str] = []
-        for row in (own := rows[is_customer[rows]][:_OPENING_TURNS]):
-            if len(opening := opening + _words(texts[row])) >= _OPENING_WORDS:
-                break
-        if len(own):
-            others = rows[(rows > row) | ((rows > own[0]) & ~is_customer[rows])]
-            later = (word for other in others for word in _words(texts[other]))
-            yield str(call), opening[:_LONGEST_OPENING], list(islice(later, later_words))
+def _opening(turns: list[tuple[str, str]], common: Container[str]) -> tuple[list[str], Iterator[str]]:
+    """The words of the customer's turns until a few of them are `common`, and those of all other turns."""
+    opening, own = list[str](), list[int]()
+    for at in islice((at for at, (role, _) in enumerate(turns) if role == "customer"), _OPENING_TURNS):
+        opening, own = opening + _words(turns[at][1])[:_LONGEST_OPENING], [*own, at]
+        if sum(word in common for word in opening) >= _OPENING_WORDS:
+            break
+    return opening, (word for at, (_, text) in enumerate(turns) if at not in own for word in _words(text))
 
 
 def _words(text: str) -> list[str]:

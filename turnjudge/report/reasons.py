@@ -26,22 +26,23 @@ def with_reasons(calls: pd.DataFrame, scored: pd.DataFrame) -> pd.DataFrame:
     for call, own in turns.groupby("call", sort=False).indices.items():
         number = flagged.at[call, "turning_turn"]  # a call can be flagged though no turn is; then its worst one speaks
         place = int(np.nan_to_num(p[own], nan=-1).argmax() if pd.isna(number) else number - 1)
-        reasons[call] = _reason(rows[own[0] : own[place] + 1])
+        opening = "No turn stands out. At the worst, the customer" if pd.isna(number) else "The customer"
+        reasons[call] = f"{opening} {_reason(rows[own[0] : own[place] + 1])}"
     return calls.assign(reason=calls["call"].map(reasons).astype("str"))
 
 
 def _reason(turns: list[dict]) -> str:
-    """Of the last of a call's first turns."""
+    """What the customer did in the last of a call's first turns."""
     turn, first = turns[-1], len(turns) - 1
     while first and turns[first - 1]["role"] == "agent":
         first -= 1
     sound = found[1] if (found := _SOUND.search(turn["evidence"])) else ""
     if turn["text"]:
-        parts = [f"The customer said {quoted(_telling_part(turn), _LONGEST_SAID)}", sound and f"speaking {sound}"]
+        parts = [f"said {quoted(_telling_part(turn), _LONGEST_SAID)}", sound and f"speaking {sound}"]
     elif sound:
-        parts = [f"The customer spoke {sound}"]
+        parts = [f"spoke {sound}"]
     else:
-        parts = [f"The customer seemed dissatisfied at turn {len(turns)}" + (turn["act"] and f" ({turn['act']})")]
+        parts = [f"seemed dissatisfied at turn {len(turns)}" + (turn["act"] and f" ({turn['act']})")]
     parts.append("interrupting the agent" if turn["interruption"] else "")
     if before := listed(list(_before(turns[first:-1], turn))):
         parts.append(f"after {before}")

@@ -170,3 +170,32 @@ def test_the_fields_beside_chat_messages_are_columns_of_the_call(tmp_path):
     columns = {"queue": "bills", "call_rating": 2, "log_rating": "4", "date": "3/15/26", "audio": "x.wav"}
     assert open_table(file).drop(columns=["call", "role", "text"]).iloc[0].to_dict() == columns
     assert set(open_table(file, {"columns": {"call_rating": "log_rating"}})["call_rating"]) == {4}
+
+
+def test_calls_from_one_number_share_a_caller_and_the_number_is_not_written(tmp_path):
+    numbers = ["+15550100", "+15550100", "+15550101", *["+15550199"] * 5]  # the last is a switchboard's
+    calls = [made.vapi(f"v{at}") | {"customer": {"number": number}} for at, number in enumerate(numbers)]
+    calls[1] = made.retell("v1") | {"direction": "outbound", "from_number": "+15550177", "to_number": numbers[1]}
+    table = open_table(save(tmp_path / "calls.json", calls))
+    callers = table.groupby("call")["speaker"].first().dropna().to_dict()
+    assert callers == {"v0": "caller of v0", "v1": "caller of v0", "v2": "caller of v2"}
+    assert "1555" not in table.to_csv()
+
+
+def test_further_spellings_of_messages(tmp_path):
+    def listed(*messages):
+        return said(open_table(save(tmp_path / "a.json", list(messages))))
+
+    assert listed({"type": "constructor", "kwargs": {"type": "human", "content": "Hi"}}) == [["customer", "Hi"]]
+    assert listed({"role": "user", "content": [{"type": "text", "text": {"value": "Hi"}}]}) == [["customer", "Hi"]]
+    handed_over = {"role": "customer", "text": "Help"}, {"role": "human", "text": "Here"}
+    assert listed(*handed_over) == [["customer", "Help"], ["agent", "Here"]]
+    keyed = made.vapi(call=[*CALL, ("customer", "User's Keypad Entry: 1234", 10, 11)])
+    assert listed(keyed) == SAID
+
+
+def test_an_unknown_id_or_party_is_named_with_the_cure(tmp_path, caplog):
+    messages = [message | {"ticket_id": ticket} for ticket in "ab" for message in made.pipecat()]
+    open_table(save(tmp_path / "a.json", [*messages, {"role": "Abara", "content": "Hello"}]))
+    assert "`ticket_id` are read as one call" in caplog.text
+    assert "1 messages are left out, as their `role` is not known" in caplog.text

@@ -17,14 +17,16 @@ from turnjudge.formats.tables.formats import format_of
 from turnjudge.formats.tables.headers import has_times
 from turnjudge.formats.tables.load import load_turns
 from turnjudge.formats.text import open_bytes, open_text
-from turnjudge.formats.transcripts.messages import CallLog, Message
+from turnjudge.formats.transcripts.messages import UNKNOWN_PARTY, CallLog, Message
 from turnjudge.formats.transcripts.platforms import calls_of
 from turnjudge.formats.transcripts.read import one_line
 from turnjudge.limits import LARGEST_TRANSCRIPT_BYTES, LONGEST_CALL_HOURS
 from turnjudge.schema.columns import TURN_COLUMNS, is_feature
+from turnjudge.schema.parties import names_nobody
 
 LOG_SUFFIX = re.compile(r"\.(?:json|jsonl|ndjson)(?:\.gz)?$", re.IGNORECASE)
 _SPACE = re.compile(r"\s*")
+_SWITCHBOARD = 0.25  # a number with a larger share of the calls is not one person's
 _PLAUSIBLE_DATES = (1e9, 1e10)  # Unix times
 
 
@@ -148,13 +150,27 @@ def log_table(
         facts.append({_column(key): one_line(str(value)) for key, value in own.items() if value not in (None, "")})
     platforms = Counter(call.platform for call in calls.values())
     log.info("Read the logs of %s.", ", ".join(f"{count:,} calls as {name}" for name, count in platforms.items()))
+    if count := others.pop(UNKNOWN_PARTY, 0):
+        log.warning("%d messages are left out, as their `role` is not known. Use `user` and `assistant`.", count)
     if others:
         kinds = (f"{count:,} {kind.replace('_', ' ')}" for kind, count in others.most_common())
         log.info("Their other entries are not turns: %s.", examples(kinds, 8))
     table = pd.DataFrame(rows, columns=["call", "start", "end", "role", "act", "text"])
     table = table.join(pd.DataFrame(facts, list(calls), dtype="str"), on="call")
+    if callers := _callers(calls):
+        table["speaker"] = table["call"].map(callers).where(table["role"] == "customer")
     table["file"] = None  # so that no field of the log is taken for it
     return load_turns(table, options).dropna(axis="columns", how="all").reset_index(drop=True)
+
+
+def _callers(calls: Mapping[str, CallLog]) -> dict[str, str]:
+    """By call, its caller. One is named by their first call, so that no phone number is written."""
+    uses, firsts = Counter(call.caller for call in calls.values()), dict[str, str]()
+    return {
+        name: f"caller of {firsts.setdefault(call.caller, name)}"
+        for name, call in calls.items()
+        if call.caller and not names_nobody(call.caller) and uses[call.caller] <= max(_SWITCHBOARD * len(calls), 1)
+    }
 
 
 def _column(key: str) -> str:

@@ -9,12 +9,15 @@ from typing import Any, NamedTuple
 
 from turnjudge.schema.parties import plain, role_of
 
-ROLE_KEYS = ("role", "speaker", "sender", "from", "author", "source", "type")
+_ROLE_KEYS = ("role", "speaker", "sender", "from", "author", "source", "type")
 TEXT_KEYS = ("content", "message", "text", "value", "parts")
 _TIME_KEYS = ("timestamp", "created_at", "time")
 _ROLES = {"human": "customer", "model": "agent", "gpt": "agent", "transfer_target": "agent", "system": ""}
 # What steers a synthesiser and is not spoken: SSML and its dialects, and Pipecat's marks for a finished turn.
 _UNSPOKEN = re.compile(r"</?(?:expr|speak|break|prosody|emphasis|emotion|spell|say-as|flush)\b[^<>]*>|^\s*[●◐○✓]")
+UNKNOWN_PARTY = "message of an unknown party"
+_NO_PARTY = re.compile("system|developer|tool|function|injected|sms|reasoning|thought")
+_KEYPAD = "User's Keypad Entry"  # Vapi writes that as the user's message
 _MILLISECONDS = 1e11  # a Unix time above this is not in seconds
 
 
@@ -39,6 +42,7 @@ class CallLog:
     messages: list[Message]
     origin: float = math.nan  # the messages' time at which the recording starts, if the log tells
     facts: dict[str, Any] = field(default_factory=dict)  # columns of the whole call
+    caller: str = ""  # such as a phone number, which only shows what calls share a caller
 
 
 def fields_of(entry: dict) -> dict[str, Any]:
@@ -50,7 +54,7 @@ _key = lru_cache(maxsize=4096)(plain)
 
 
 def first_of(fields: dict[str, Any], keys: tuple[str, ...]) -> Any:
-    return next((fields[key] for key in keys if key in fields), None)
+    return next((fields[key] for key in keys if fields.get(key) is not None), None)
 
 
 @lru_cache(maxsize=256)
@@ -59,16 +63,30 @@ def party_of(name: str) -> str:
     return _ROLES.get(plain(name), role_of(name)) or plain(name)
 
 
-def chat_message(entry: dict) -> Message:
-    """As OpenAI, Anthropic, Gemini and LangChain write one, or Pipecat's transcript with a time."""
+def role_name(fields: dict[str, Any]) -> str:
+    return _key(str(first_of(fields, _ROLE_KEYS) or "unnamed"))
+
+
+def message_fields(entry: dict) -> dict[str, Any]:
+    """LangChain keeps them one level down."""
     fields = fields_of(entry)
-    if isinstance(fields.get("data"), dict):  # LangChain
-        fields = fields_of(fields["data"]) | fields
-    role, text = party_of(str(first_of(fields, ROLE_KEYS) or "unnamed")), _words(first_of(fields, TEXT_KEYS))
+    inner = first_of(fields, ("data", "kwargs"))
+    return fields | fields_of(inner) if isinstance(inner, dict) and "content" in inner else fields
+
+
+def chat_message(entry: dict, human: str = "customer") -> Message:
+    """As OpenAI, Anthropic, Gemini and LangChain write one, or Pipecat's transcript with a time."""
+    fields = message_fields(entry)
+    name, text = role_name(fields), _words(first_of(fields, TEXT_KEYS))
+    role = human if name == "human" else party_of(name)
     if fields.get("is_final", fields.get("final")) is False or fields.get("transcript_type") == "partial":
         return Message("interim result")
+    if text.startswith(_KEYPAD):
+        return Message("keypad entry")
     if role == "agent":
         text = _UNSPOKEN.sub("", text)
+    if role not in ("customer", "agent") and not _NO_PARTY.search(role) and text.strip():
+        return Message(UNKNOWN_PARTY)
     if role in ("customer", "agent") and not text.strip():
         return Message("wordless message")  # such as one that only calls a tool, or returns its result
     if "start" in fields and "end" in fields:
@@ -80,7 +98,7 @@ def _words(content: Any) -> str:
     if isinstance(content, list):
         return " ".join(filter(None, map(_words, content)))
     if isinstance(content, dict):  # a part; images, tools' results and a model's thoughts have no words that were said
-        return "" if content.get("thought") else _words(content.get("text") or content.get("transcript"))
+        return "" if content.get("thought") else _words(first_of(content, ("text", "transcript", "value")))
     return "" if content is None else str(content)
 
 

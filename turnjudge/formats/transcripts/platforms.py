@@ -2,24 +2,27 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
+from turnjudge.errors import log
 from turnjudge.formats.transcripts.messages import (
-    ROLE_KEYS,
     TEXT_KEYS,
     CallLog,
     Message,
     chat_message,
     fields_of,
     first_of,
+    message_fields,
     party_of,
+    role_name,
     seconds_of,
 )
 
 Fields = dict[str, Any]
-_ID_KEYS = ("call_id", "conversation_id", "session_id", "chat_id", "sender_id")
+_ID_KEYS = ("call_id", "conversation_id", "session_id", "chat_id", "thread_id", "dialogue_id", "sender_id")
 _MESSAGE_LISTS = ("messages", "transcript", "conversation", "conversations", "history", "chat_history", "contents")
 _ENVELOPES = ("body", "message", "call", "chat", "tracker", "calls", "items", "results", "data", "conversations")
 _DEEPEST = 4  # envelopes around a call
@@ -29,7 +32,7 @@ _RETELL_LISTS = (
     *("scrubbed_message_with_tool_calls", "message_with_tool_calls"),
 )
 _SPEAKER = re.compile(r"^(Agent|AI|User|Transfer Target): ?", re.MULTILINE)
-_RASA_COMMANDS = ("/session_start", "/session_end", "/restart", "EXTERNAL: ")
+_RASA_COMMANDS = ("/session_start", "/session_end", "/restart", "/silence_timeout", "EXTERNAL: ")
 
 
 def calls_of(data: object, depth: int = 0) -> Iterator[CallLog]:
@@ -56,10 +59,12 @@ def _has_messages(entries: object) -> bool:
     """Whether it is a list in which one of the parties says something."""
 
     def is_message(fields: Fields) -> bool:
-        party = first_of(fields, ROLE_KEYS) or fields.get("event")
-        return party_of(str(party)) in ("customer", "agent") and bool(fields.keys() & {*TEXT_KEYS, "data"})
+        parties = {party_of(role_name(fields)), party_of(str(fields.get("event")))}
+        return bool(parties & {"customer", "agent"} and fields.keys() & TEXT_KEYS)
 
-    return isinstance(entries, list) and any(isinstance(one, dict) and is_message(fields_of(one)) for one in entries)
+    return isinstance(entries, list) and any(
+        isinstance(one, dict) and is_message(message_fields(one)) for one in entries
+    )
 
 
 def _listed(call: Fields) -> Iterator[CallLog]:
@@ -79,7 +84,22 @@ def _listed(call: Fields) -> Iterator[CallLog]:
         origin = 0.0 if {"start", "end"} <= keys else math.nan
         own = {key: value for key, value in call.items() if key not in (*_ID_KEYS, "id", "system", *_MESSAGE_LISTS)}
         facts = {key: value for key, value in own.items() if isinstance(value, str | int | float)}
-        yield CallLog("chat messages", name, list(map(chat_message, entries)), origin, facts)
+        # A human is the customer of a bot, unless someone else is: then it is the agent who took over.
+        names = {role_name(message_fields(entry)) for entry in entries} - {"human"}
+        human = "agent" if "customer" in map(party_of, names) else "customer"
+        _warn_of_several(entries, keys)
+        yield CallLog("chat messages", name, [chat_message(entry, human) for entry in entries], origin, facts)
+
+
+def _warn_of_several(entries: list[dict], keys: set[str]) -> None:
+    """An id under another name shows by having several values, each on a whole conversation."""
+    for key in sorted(key for key in keys if key.endswith("_id")):
+        parties = defaultdict(list)
+        for fields in map(message_fields, entries):
+            parties[str(fields.get(key))].append(party_of(role_name(fields)))
+        if sum(min(own.count("customer"), own.count("agent")) > 1 for own in parties.values()) > 1:
+            message = "Messages with %d values of `%s` are read as one call. To part them, name that field `call_id`."
+            log.warning(message, len(parties), key)
 
 
 def _of_lines(transcript: object) -> list[Message]:
@@ -105,7 +125,9 @@ def _vapi(report: Fields) -> Iterator[CallLog]:
         "ended": call.get("ended_reason"),
     }
     messages = messages or _of_lines(artifact.get("transcript") or call.get("transcript"))
-    yield CallLog("Vapi", str(call.get("id", "")), messages, 0.0, facts)
+    yield CallLog(
+        "Vapi", str(call.get("id", "")), messages, 0.0, facts, str(call.get("customer", {}).get("number") or "")
+    )
 
 
 def _retell(call: Fields) -> Iterator[CallLog]:
@@ -123,9 +145,9 @@ def _retell(call: Fields) -> Iterator[CallLog]:
         "bot_version": first_of(call, ("agent_version", "version")),
         "ended": call.get("disconnection_reason"),
     }
-    yield CallLog(
-        "Retell", str(first_of(call, _ID_KEYS) or ""), messages or _of_lines(call.get("transcript")), 0.0, facts
-    )
+    caller = call.get("to_number" if call.get("direction") == "outbound" else "from_number", "")
+    messages = messages or _of_lines(call.get("transcript"))
+    yield CallLog("Retell", str(first_of(call, _ID_KEYS) or ""), messages, 0.0, facts, str(caller))
 
 
 def _livekit_items(report: Fields) -> list | None:
@@ -157,7 +179,7 @@ def _rasa(tracker: Fields) -> Iterator[CallLog]:
     sessions = [list(_rasa_messages(events[first:last])) for first, last in pairwise(edges)]
     spoken = [messages for messages in sessions if any(message.is_turn for message in messages)] or [[]]
     for number, messages in enumerate(spoken, 1):
-        yield CallLog("Rasa", f"{name}#{number}" if name and len(spoken) > 1 else name, messages)
+        yield CallLog("Rasa", f"{name}#{number}" if name and len(spoken) > 1 else name, messages, caller=name)
 
 
 def _rasa_messages(events: list[dict]) -> Iterator[Message]:
@@ -165,11 +187,10 @@ def _rasa_messages(events: list[dict]) -> Iterator[Message]:
     action = ""
     for event in events:
         kind, text, time = event.get("event"), event.get("text") or "", seconds_of(event.get("timestamp"))
-        if kind == "user" and not text.startswith(_RASA_COMMANDS):
-            intent = ((event.get("parse_data") or {}).get("intent") or {}).get("name") or ""
-            yield Message(
-                "customer", "" if text.startswith("/") else text, time, act=intent
-            )  # a button sends `/intent`
+        intent = ((event.get("parse_data") or {}).get("intent") or {}).get("name") or ""
+        words = "" if text.startswith("/") else text  # a button sends `/intent`
+        if kind == "user" and (words or intent) and not text.startswith(_RASA_COMMANDS):
+            yield Message("customer", words, time, act=intent)
         elif kind in ("bot", "agent"):
             yield Message("agent", text, time, act=(event.get("metadata") or {}).get("utter_action") or action)
         else:

@@ -17,8 +17,9 @@ function troubleView() {
     `How the ${name} moves from one customer turn to the next, by what happened in between, in all calls.`,
   );
   if (!events.length) {
-    const need = "This needs calls of two or more customer turns, with times or with the agent's acts or recurring words.";
-    return [top, h("section.card", emptyNote("Nothing to go by", need))];
+    const need = "This needs calls of two or more customer turns, with events between them: acts, recurring words, waits or holds.";
+    const hidden = data.folder.private ? " This folder is private, so the agent's words are left out." : "";
+    return [top, h("section.card", emptyNote("Nothing to go by", need + hidden))];
   }
   const rows = events.map((event) => ({ ...event, value: event.change, tone: event.worse ? "bad" : null }));
   const example = ({ call, turn }) => callLink(call, turn);
