@@ -83,14 +83,14 @@ def _placed(turns: list[Turn], found: list[Turn]) -> list[Turn]:
     """One run's turns at their times; none if those are not settled. Only an agent's speech is divided evenly."""
     if not turns or not found or (len(turns) not in (1, len(found)) and turns[0].role == "customer"):
         return []
-    return _shared(len(turns), found)
+    return shared_out(len(turns), found)
 
 
 def _unheard(turn: Turn, time: float) -> Turn:
     return replace(turn, start=time, end=time, status=NOT_MEASURED if turn.role == "customer" else "")
 
 
-def _shared(count: int, found: list[Turn]) -> list[Turn]:
+def shared_out(count: int, found: list[Turn]) -> list[Turn]:
     """A run of one party's speech as so many turns."""
     if count == len(found):
         return found
@@ -127,7 +127,7 @@ def _by_stamps(turns: list[Turn], runs: list[list[Turn]]) -> list[Turn]:
         log.warning("%s: the speech at %s s is in no logged turn, and is left out.", found[0].file, examples(left_out))
     for number in np.unique(run_of[is_heard]):
         own = np.flatnonzero(is_heard & (run_of == number))
-        for at, turn in zip(own, _shared(len(own), runs[number]), strict=True):
+        for at, turn in zip(own, shared_out(len(own), runs[number]), strict=True):
             placed[at] = turn
     return placed
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from turnjudge.hmm.sequences import TurnActs
-from turnjudge.turns.timing import lacks_agent, phone_events, timing_events, waits
+from turnjudge.turns.timing import Timing
 
 NO_ACT = "(none)"  # an empty act in a call that has others
 
@@ -24,8 +24,9 @@ class Exchanges:
     def pairs(self, values: list, if_none: object, if_unknown: object) -> tuple[list, list]:
         """Of a value for each row: those of the customer's turns, and those of the agent's turns just before."""
         turns, rows = self.turns, self.rows.tolist()
-        answers = (turns["role"].shift() == "agent") & (turns["call"].shift() == turns["call"])
-        before = zip(rows, answers.iloc[rows].tolist(), lacks_agent(turns).iloc[rows].tolist(), strict=True)
+        call = pd.factorize(turns["call"].array)[0]
+        answers = np.r_[False, np.asarray(turns["role"].array == "agent", bool)[:-1] & (call[1:] == call[:-1])]
+        before = zip(rows, answers[rows].tolist(), Timing(turns).lacks_agent[rows].tolist(), strict=True)
         heard = [values[row - 1] if has else if_unknown if lacks else if_none for row, has, lacks in before]
         return [values[row] for row in rows], heard
 
@@ -47,7 +48,8 @@ def acts_of(
     A model's `vocabulary` of "party:act" gives them their spelling, and what is not in it is unknown.
     `prompts` has, by row, those of each agent's turn with words and no act.
     """
-    given = turns["act"].fillna("") if "act" in turns else pd.Series("", index=turns.index)
+    given = turns["act"].fillna("").tolist() if "act" in turns else [""] * len(turns)
+    call, timing = pd.factorize(turns["call"].array)[0], Timing(turns)
     spellings = {name.casefold(): name.partition(":")[2] for name in vocabulary or ()}
     exact, parties = set(vocabulary or ()), turns["role"].tolist()
 
@@ -60,20 +62,17 @@ def acts_of(
     def known(party: str, cell: str) -> TurnActs:
         return [name for act in split_acts(cell) if (name := spelt(party, act))] or None
 
-    acts = list(map(known, parties, given.tolist()))
-    is_real = pd.Series([own not in (None, [NO_ACT]) for own in acts], turns.index)
-    has_acts = is_real.groupby(turns["call"], sort=False).transform("any").to_numpy()
+    acts = list(map(known, parties, given))
+    has_acts = np.isin(call, call[[own not in (None, [NO_ACT]) for own in acts]])
     added = {row: list(own) for row, own in prompts.items() if own}
-    for event, holds in phone_events(turns).items():
+    for event, holds in timing.phone_events.items():
         for row in np.flatnonzero(holds & has_acts).tolist():
             added.setdefault(row, []).append(f"({event})")  # the user's own `transfer` may be one of money
     if not has_acts.all():
-        events = [""] * len(turns)
-        if "start" in turns:
-            events = timing_events(turns).where(waits(turns).notna()).fillna("").tolist()
-        opens = (~turns["call"].duplicated()).tolist()  # a call's first turn follows nothing, and may be a lone one
+        events = np.where(np.isnan(timing.waits), "", timing.events).tolist()
+        opens = (np.diff(call, prepend=-1) > 0).tolist()  # a call's first turn follows nothing, and may be a lone one
         # To have said none of the prompts is known of a turn, just as it is to have none of the acts.
-        is_prompted = turns["call"].isin(turns["call"].iloc[list(prompts)]).tolist()
+        is_prompted = np.isin(call, call[list(prompts)]).tolist()
         for row in np.flatnonzero(~has_acts).tolist():
             is_known = events[row] or is_prompted[row]
             acts[row] = [] if opens[row] else known(parties[row], events[row]) if is_known else None
