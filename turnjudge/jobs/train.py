@@ -14,7 +14,7 @@ from turnjudge.choices import (
 from turnjudge.corpus.labels import learnable
 from turnjudge.errors import TurnjudgeError, log
 from turnjudge.evaluation.turns.folds import on_one_thread
-from turnjudge.evidence.clusters import Clusters
+from turnjudge.evidence.clusters import Clusters, callers_of
 from turnjudge.evidence.features import in_single_precision
 from turnjudge.evidence.prompts import Sentences, learn_prompts
 from turnjudge.evidence.topics import learn_topics
@@ -130,7 +130,7 @@ def _fitted_starter(table: pd.DataFrame, options: TrainOptions, topics: Clusters
         )
     if CORRECTION in table or measured:
         check_fit(table, starter, source)
-    prompts = learn_prompts(Sentences.of(table), pd.factorize(table["call"])[0])
+    prompts = learn_prompts(Sentences.of(table), callers_of(table))
     return on_one_thread(fit_unrated, replace(starter, prompts=prompts, topics=topics), table, source)
 
 
