@@ -1,7 +1,7 @@
 """Stretches cut into pieces of up to two seconds, each described by its average voice."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -30,9 +30,10 @@ class Pieces:
     frames: np.ndarray  # how many it has
     heard: np.ndarray  # seconds of strong frames
     voices: np.ndarray  # (pieces, CEPSTRA + 2), scaled so that one speaker varies alike in every direction
+    averages: np.ndarray = field(default_factory=lambda: np.empty(0))  # the same before that: cepstra, level, log pitch
 
     def take(self, numbers: np.ndarray) -> "Pieces":
-        columns = (own[numbers] for own in (self.stretch, self.frames, self.heard, self.voices))
+        columns = (own[numbers] for own in (self.stretch, self.frames, self.heard, self.voices, self.averages))
         return Pieces([self.spans[number] for number in numbers], *columns)
 
 
@@ -45,9 +46,9 @@ def cut_pieces(stretches: Sequence[Frames]) -> Pieces:
             owners.append(number)
             lengths.append(last - first)
             sounds.append(frames.values[first:last][strong | ~strong.any()])
-    voices = np.array([_average(sound) for sound in sounds])
-    voices = np.linalg.solve(np.linalg.cholesky(_variation(sounds)), voices.T).T
-    return Pieces(spans, np.array(owners), np.array(lengths), STEP * np.array([len(sound) for sound in sounds]), voices)
+    averages, heard = np.array([_average(sound) for sound in sounds]), STEP * np.array([len(sound) for sound in sounds])
+    voices = np.linalg.solve(np.linalg.cholesky(_variation(sounds)), averages.T).T
+    return Pieces(spans, np.array(owners), np.array(lengths), heard, voices, averages)
 
 
 def _split(level: np.ndarray, first: int, last: int) -> list[tuple[int, int]]:
