@@ -1,6 +1,6 @@
 """Measure the division of calls into queue, conversation and hold, and print the figures of docs/queues.md.
 
-    python -m scripts.evaluate_queues [--shared ../shared] [--seeds 5] [--list] [SOUNDS ...]
+    python -m scripts.evaluate_queues [--shared ../shared] [--seeds 5] [--once] [--list] [SOUNDS ...]
 
 The calls are staged by stage_queue.py. Each SOUNDS is a folder with welcome.flac, wait.flac and music.flac, as
 `python -m scripts.queue_sounds` makes them; by default, the one beside the calls.
@@ -11,6 +11,7 @@ import runpy
 import sys
 import tempfile
 from contextlib import closing
+from itertools import cycle
 from pathlib import Path
 from unittest.mock import patch
 
@@ -28,11 +29,21 @@ from turnjudge.turns.spans import total
 PRECISION, COVERAGE, SLACK = 0.9, 0.75, 5.0
 
 
-def stage(shared: Path, sounds: Path, seed: int, folder: Path) -> pd.DataFrame:
-    """Writes the calls, and returns the truth."""
+def stage(shared: Path, sounds: Path, seed: int, folder: Path, *, once: bool = False) -> pd.DataFrame:
+    """Writes the calls, and returns the truth.
+
+    With `once` nothing recurs and nothing rings: the queue ends with an announcement, and a hold is music alone.
+    """
     arguments = [shared / "calls/spokenwoz", shared / "calls/spokenwoz-words.csv", sounds, folder, "--seed", seed]
+    main, is_queue = runpy.run_path(str(shared / "tools/stage_queue.py"))["main"], cycle([True, False])
+
+    def waiting(sounds: dict[str, np.ndarray], _: int, rng: np.random.Generator) -> np.ndarray:
+        music = sounds["music"][rng.integers(30 * RATE) :][: rng.integers(15 * RATE, 30 * RATE)]
+        return np.r_[music, sounds["wait"] if next(is_queue) else [], np.zeros(RATE)]
+
+    main.__globals__.update({"waiting": waiting} if once else {})
     with patch.object(sys, "argv", ["stage_queue.py", *map(str, arguments)]):
-        runpy.run_path(str(shared / "tools/stage_queue.py"), run_name="__main__")
+        main()
     return pd.read_csv(folder / "truth.csv")
 
 
@@ -62,9 +73,9 @@ def compare(path: Path, who: str, truth: pd.DataFrame) -> dict[str, object]:
     }
 
 
-def measure(shared: Path, sounds: Path, seed: int) -> pd.DataFrame:
+def measure(shared: Path, sounds: Path, seed: int, *, once: bool) -> pd.DataFrame:
     with tempfile.TemporaryDirectory() as scratch:
-        truth, rows = stage(shared, sounds, seed, Path(scratch)), []
+        truth, rows = stage(shared, sounds, seed, Path(scratch), once=once), []
         for path in sorted(Path(scratch).glob("*/*.wav")):
             layout = path.parent.name
             figures = compare(path, "left" if layout == "stereo" else "second", truth[truth.call == path.stem])
@@ -77,7 +88,7 @@ def summary(calls: pd.DataFrame) -> str:
     counts = [
         len(calls),
         len(scored),
-        scored.swapped.sum(),
+        int(scored.swapped.sum()),
         ((scored.precision >= PRECISION) & (scored.coverage >= COVERAGE)).sum(),
         f"{scored.precision.min():.0%}, {scored.coverage.min():.0%}",
         (scored[["queue", "hold"]].abs().max(axis=1) <= SLACK).sum(),
@@ -92,11 +103,14 @@ def main() -> None:
     parser.add_argument("--shared", type=Path, default=Path(__file__).resolve().parents[2] / "shared")
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--once", action="store_true", help="each announcement plays once, and nothing rings")
     parser.add_argument("--list", action="store_true", help="also print each call that misses a target")
     args = parser.parse_args()
     seeds = range(args.first_seed, args.first_seed + args.seeds)
     folders = args.sounds or [args.shared / "calls/queue"]
-    calls = pd.concat([measure(args.shared, sounds, seed) for sounds in folders for seed in seeds], ignore_index=True)
+    calls = pd.concat(
+        [measure(args.shared, sounds, seed, once=args.once) for sounds in folders for seed in seeds], ignore_index=True
+    )
     print(
         "| Calls | Number | Scored | Swapped | Turns right | Least precision, cover | Times right | Transfers right |"
     )

@@ -22,7 +22,10 @@ import soxr
 
 from turnjudge.audio.recording import Recording
 from turnjudge.audio.track import Track
-from turnjudge.turns.finding import Span, find_turns
+from turnjudge.turns.finding import as_turns, find_turns
+from turnjudge.turns.played.signs import live_speech
+from turnjudge.turns.spans import Span
+from turnjudge.turns.stereo import stereo_parties
 
 RATE = 8000
 NEAR_WORD = 0.3  # seconds
@@ -61,7 +64,8 @@ def turns_of(*sides: np.ndarray) -> list[list[Span]]:
 def turns_in(*paths: Path) -> list[list[Span]]:
     with ExitStack() as stack:
         recordings = [stack.enter_context(closing(Recording(path, RATE))) for path in paths]
-        return find_turns([track for recording in recordings for track in recording.tracks])
+        tracks = [track for recording in recordings for track in recording.tracks]
+        return stereo_parties(tracks, 0).turns if len(tracks) == 2 else as_turns(live_speech(tracks)[0], tracks[0])
 
 
 def real_calls(shared: Path) -> Iterator[tuple[str, np.ndarray]]:

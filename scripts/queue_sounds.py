@@ -1,6 +1,13 @@
-"""What a phone system plays, for staging calls: announcements, music, synthetic singing and tones."""
+"""What a phone system plays, for staging calls: announcements, music, synthetic singing and tones.
 
-import io
+    python -m scripts.queue_sounds OUT --piper FOLDER [--share /usr/share]
+
+writes the sets of sounds that had no part in choosing any setting, a folder each, for `scripts.evaluate_queues`. It
+needs Debian's asterisk-core-sounds-fr-wav, -it-wav and -ru-wav, drascula-music and hyperrogue-music; the program
+`piper`; and Piper's voices en_US-john-medium and en_GB-cori-high somewhere in FOLDER.
+"""
+
+import argparse
 import subprocess
 from pathlib import Path
 
@@ -13,13 +20,16 @@ from parselmouth.praat import call as praat
 from scripts.evaluate_turns import RATE
 
 _SCALE = (0, 2, 4, 5, 7, 9, 12)  # semitones
+_PIPER_RATE = 22050
+_WELCOME = "Welcome to the travel desk. Please have your booking number ready. We record calls so that we can learn."
+_WAIT = "Everyone is talking to other travellers just now. Stay with us, and we will be right there."
 
 
 def at_level(samples: np.ndarray, decibels: float) -> np.ndarray:
     return samples * 10 ** (decibels / 20) / np.sqrt(np.mean(samples**2))
 
 
-def excerpt(file: Path | io.BytesIO, start: float = 0.0, seconds: float = -1.0) -> np.ndarray:
+def excerpt(file: Path, start: float = 0.0, seconds: float = -1.0) -> np.ndarray:
     """Mono, at `RATE`."""
     with soundfile.SoundFile(file) as sound:
         sound.seek(round(start * sound.samplerate))
@@ -27,9 +37,11 @@ def excerpt(file: Path | io.BytesIO, start: float = 0.0, seconds: float = -1.0) 
         return soxr.resample(samples, sound.samplerate, RATE)
 
 
-def espeak(text: str, voice: str) -> np.ndarray:
-    spoken = subprocess.run(["espeak-ng", "--stdout", "-v", voice, text], check=True, capture_output=True)
-    return excerpt(io.BytesIO(spoken.stdout))
+def piper(text: str, voice: Path) -> np.ndarray:
+    spoken = subprocess.run(
+        ["piper", "-m", voice, "--output-raw"], input=text.encode(), check=True, capture_output=True
+    )
+    return soxr.resample(np.frombuffer(spoken.stdout, np.int16) / 2**15, _PIPER_RATE, RATE)
 
 
 def sung(speech: np.ndarray, keynote: float, rng: np.random.Generator) -> np.ndarray:
@@ -57,3 +69,44 @@ def tone(hertz: tuple[float, ...], cadence: tuple[float, ...]) -> np.ndarray:
     """`cadence` is the seconds of tone and of silence, in turn."""
     gate = np.repeat(np.arange(len(cadence)) % 2 == 0, np.round(np.array(cadence) * RATE).astype(int))
     return 0.05 * gate * np.sin(2 * np.pi * np.outer(hertz, np.arange(len(gate)) / RATE)).sum(axis=0)
+
+
+def held_out(share: Path, voices: Path) -> dict[str, tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """Each set's welcome, its announcement during the wait, and a minute of its music."""
+    rng, prompts = np.random.default_rng(0), Path("/usr/share/asterisk/sounds")
+    files = [share / f"scummvm/drascula/audio/track{number}.ogg" for number in (1, 2, 3, 4)]
+    files += [share / f"hyperrogue/music/hr3-{name}.ogg" for name in ("caves", "desert", "jungle")]
+    music = [np.resize(excerpt(file, 5, 60), 60 * RATE) for file in files]
+    people = {"french": "fr_CA_f_June", "italian": "it_IT_m_Carlo", "russian": "ru_RU_f_IvrvoiceRU"}
+    said = {
+        name: [excerpt(prompts / folder / f"{prompt}.wav") for prompt in ("vm-intro", "queue-periodic-announce")]
+        for name, folder in people.items()
+    }
+    for name, voice in (("john", "en_US-john-medium"), ("cori", "en_GB-cori-high")):
+        said[name] = [piper(text, next(voices.rglob(f"{voice}.onnx"))) for text in (_WELCOME, _WAIT)]
+    songs = {
+        name: sung(excerpt(prompts / people[name] / "demo-instruct.wav", 0, 30), keynote, rng)
+        for name, keynote in (("french", 220), ("italian", 130), ("russian", 200))
+    }
+    return {
+        **{name: (*own, tune) for (name, own), tune in zip(said.items(), music, strict=False)},
+        "song-woman": (*said["john"], over(songs["french"], music[5], 6)),
+        "song-man": (*said["russian"], over(songs["italian"], music[6], 3)),
+        "song-unaccompanied": (*said["cori"], songs["russian"]),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("out", type=Path)
+    parser.add_argument("--piper", type=Path, required=True)
+    parser.add_argument("--share", type=Path, default=Path("/usr/share"), help="where the music packages lie")
+    args = parser.parse_args()
+    for name, sounds in held_out(args.share, args.piper).items():
+        (args.out / name).mkdir(parents=True, exist_ok=True)
+        for part, samples in zip(("welcome", "wait", "music"), sounds, strict=True):
+            soundfile.write(args.out / name / f"{part}.flac", at_level(samples, -26).clip(-1, 1), RATE)
+
+
+if __name__ == "__main__":
+    main()

@@ -11,7 +11,7 @@ from turnjudge.corpus.roles import Voice
 from turnjudge.schema.call import SIDES, Turn
 from turnjudge.schema.cue import Cue
 from turnjudge.schema.parties import role_of
-from turnjudge.turns.course import Course, conversations, course_of, extent, within
+from turnjudge.turns.course import Course, conversations, course_of, extent, runs_of, within
 from turnjudge.turns.diarisation.strangers import transfers_at
 from turnjudge.turns.finding import find_speech
 from turnjudge.turns.levels import frame_levels
@@ -32,6 +32,8 @@ def without_played(voices: Mapping[Voice, list[Cue]], recording: Recording) -> t
         return dict(voices), Course(recording.seconds)
     has_own_channel = {voice: played.system == [1 - side] for voice, side in sides.items()}
     live = {voice: _outside(cues, played.spans[sides[voice]]) for voice, cues in voices.items()}
+    places = conversations([[cue[:2] for cue in cues] for cues in live.values()], played.anywhere, recording.seconds)
+    live = {voice: [] if _announces(voice, voices, places) else cues for voice, cues in live.items()}
     speech = [[cue[:2] for cue in cues] for cues in live.values()]
     places = conversations(speech, played.anywhere, recording.seconds)
     # Outside a conversation, only a channel of their own or their name shows that a speaker is no announcer.
@@ -45,6 +47,15 @@ def without_played(voices: Mapping[Voice, list[Cue]], recording: Recording) -> t
     )
     opening = {voice: min(_outside(cues, course.waits), default=Cue(np.inf, 0)).start for voice, cues in kept.items()}
     return {voice: kept[voice] for voice in sorted(kept, key=opening.__getitem__) if kept[voice]}, course
+
+
+def _announces(voice: Voice, voices: Mapping[Voice, list[Cue]], places: Sequence[Span]) -> bool:
+    """Whether a diariser's speaker is heard during a wait, and otherwise only before or after two others converse."""
+    if voice.is_person or not places or not _outside(voices[voice], places):
+        return False
+    others = [[cue[:2] for cue in cues] for other, cues in voices.items() if other != voice]
+    talks = [within(others, place) for place in places]
+    return all(runs_of(own) > 1 for own in talks) and not _inside(voices[voice], list(map(extent, talks)))
 
 
 def _outside(cues: Sequence[Cue], spans: Sequence[Span]) -> list[Cue]:

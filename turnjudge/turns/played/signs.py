@@ -117,6 +117,10 @@ def find_played(
         sure = [*same, *songs]
         tones = [span for span in outside(music[side], own) if covered([span], pieces)[0]]
         live = outside(own, [*sure, *tones])
+        if (
+            is_stereo
+        ):  # whoever speaks while the other channel alone has music is waiting, even if they repeat themselves
+            other = [*other, *outside(music[1 - side], [*music[side], *same])]
         spoken = [*announced[side], *_recurring(tracks[side], levels[side], live, other, [*sure, *tones])]
         spans.append(_waits(union(sure), tones, union(spoken), outside(live, spoken), other, seconds))
     return Played(spans, shared)
@@ -159,7 +163,8 @@ def _recurring(
     """
     passages = union(speech, _BREAK / 2)
     between = list(zip([0.0, *(end for _, end in passages)], [*(a for a, _ in passages), track.seconds], strict=True))
-    is_void = (np.diff(between).ravel() >= _DEAD_AIR) | (covered(between, music) > 0)
+    dead_air = [gap for gap in gaps([*passages, *other], track.seconds) if gap[1] - gap[0] >= _DEAD_AIR]
+    is_void = covered(between, [*dead_air, *music]) > 0
     is_void &= covered(between, other) < _ASIDE
     voids = [gap for gap, own in zip(between, is_void, strict=True) if own]
     found: list[Span] = []
