@@ -1,0 +1,1 @@
+"""The driver for calls that are still running: `LiveCall`, and the server around it."""

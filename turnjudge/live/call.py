@@ -1,0 +1,220 @@
+"""`LiveCall`: judging a call while it runs."""
+
+import math
+import os
+from dataclasses import replace
+from numbers import Real
+from typing import cast
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from turnjudge.acoustics.measure import Settings, measure_turn
+from turnjudge.arguments import typed
+from turnjudge.audio.bandwidth import WIDE_RATE, sounds_narrow
+from turnjudge.errors import TurnjudgeError, log
+from turnjudge.hmm.sequences import PARTIES
+from turnjudge.limits import HIGHEST_RATE, LOWEST_RATE
+from turnjudge.live.dialogue import LONGEST_TEXT, Dialogue
+from turnjudge.live.events import Alarm, Event
+from turnjudge.live.finder import TurnFinder
+from turnjudge.live.sides import Sides
+from turnjudge.live.tape import Clip
+from turnjudge.model.explain import explain
+from turnjudge.model.model import Model
+from turnjudge.model.storage import load_model
+from turnjudge.schema.features import is_acoustic
+from turnjudge.turns.spans import Span
+
+_DECIMALS = 6
+_WAIT_FOR_WORDS = 3.0  # seconds after a turn's end, before it may raise an alert without them
+_LOUDEST = 100.0  # times full scale; floats beyond it are integers that were not scaled
+
+
+class LiveCall:
+    """Judges one call's turns as they come, as `score --causal` would.
+
+    `model` is a model, its path, "starter" or "starter-neural". Load it once for many calls. `rate` is that of the
+    samples to come, and `alert_threshold` overrides the model's. Each method returns the events that it caused.
+    """
+
+    @typed
+    def __init__(
+        self: "LiveCall",
+        model: Model | str | os.PathLike[str],
+        rate: int = 8000,
+        *,
+        alert_threshold: float | None = None,
+    ) -> None:
+        self.model = model if isinstance(model, Model) else load_model(model)
+        _check(self.model, rate, alert_threshold)
+        self._settings = Settings(
+            self.model.band or "telephone", self.model.feature_set or "paper", encoder=self.model.encoder
+        )
+        self._sides, self._finder = Sides(int(rate), self._settings.rate), TurnFinder(self._settings.rate)
+        self._dialogue = Dialogue(self._settings.names if self.model.feature_set else ())
+        self._alarm = Alarm(self.model.alert.threshold if alert_threshold is None else alert_threshold)
+        self._unsettled: Event | None = None  # the latest turn, until the alarm has had it
+        self._early_words: list[tuple[str, str]] = []  # of speech that is not over yet
+        self._is_wide = self._gives_words = self._has_judged = self._is_closed = False
+
+    @property
+    def seconds(self) -> float:
+        """The length of the audio so far."""
+        return self._sides.seconds
+
+    def feed(
+        self, customer: "ArrayLike | bytes | None" = None, agent: "ArrayLike | bytes | None" = None
+    ) -> list[Event]:
+        """The next samples of either side or of both: floats from -1 to 1, or 16-bit integers or their bytes."""
+        self._require_open()
+        chunks = [_samples("customer", customer), _samples("agent", agent)]
+        events: list[Event] = []
+        if chunks[0] is not None or chunks[1] is not None:
+            for block in self._sides.add(chunks):
+                events += self._hear(block)
+        return events
+
+    @typed
+    def say(self: "LiveCall", role: str, text: str | None = "", act: str | None = None) -> list[Event]:
+        """An utterance's words or act: the agent's as it begins, and the customer's as soon as they are recognised."""
+        self._require_open()
+        if role not in PARTIES:
+            raise TurnjudgeError(f"role is {role!r}. It must be customer or agent.")
+        text, act = (text or "").strip(), (act or "").strip()
+        if len(text) + len(act) > LONGEST_TEXT:
+            raise TurnjudgeError(f"The {role}'s words are over the limit of {LONGEST_TEXT:,} characters. Split them.")
+        if not text and not act:
+            return []
+        if role == "agent":
+            self._dialogue.agent_said(self.seconds, text, act)
+            return self._settle_if_over()
+        self._gives_words = True
+        events = self._take(self._finder.search())
+        latest = self._dialogue.latest
+        is_overdue = not latest.has_words and self.seconds < latest.end + _WAIT_FOR_WORDS
+        if self._finder.is_speaking and not is_overdue:
+            self._early_words = [*self._early_words[-LONGEST_TEXT // 100 :], (text, act)]
+            return events
+        self._dialogue.customer_said(round(self.seconds, 2), text, act)
+        events += self._judge()
+        return _latest_only(events) + self._settle_if_over()
+
+    def close(self) -> list[Event]:
+        """Ends the call, and judges a turn that it cut short."""
+        if self._is_closed:
+            return []
+        self._is_closed = True
+        events = [event for block in self._sides.rest() for event in self._hear(block)]
+        events += self._take(self._finder.rest()) + self._settle()
+        if self._dialogue.turns and not self._has_judged:
+            needs = " or ".join(own.title for own in self.model.sources.values() if not own.is_weak)
+            log.warning("None of a live call's turns could be judged. The model goes by %s.", needs)
+        return events
+
+    def _require_open(self) -> None:
+        if self._is_closed:
+            raise TurnjudgeError("This call is closed. Make a new LiveCall for each call.")
+
+    def _hear(self, block: np.ndarray) -> list[Event]:
+        events: list[Event] = []
+        for turns in self._finder.steps(block):
+            events += self._take(turns) + self._settle_if_over()
+        return events
+
+    def _take(self, turns: list[Span]) -> list[Event]:
+        """Judge what a search has found."""
+        events = []
+        for span in turns:
+            self._dialogue.heard(span, self._features(span))
+            if span == turns[-1] and not self._finder.is_speaking:
+                while self._early_words:
+                    self._dialogue.latest.add(*self._early_words.pop(0))
+            events += self._judge()
+        if self._early_words and not self._finder.is_speaking:  # what sounded like speech was none
+            while self._early_words:
+                self._dialogue.customer_said(self._finder.now, *self._early_words.pop(0))
+            events += self._judge()
+        return events
+
+    def _features(self, turn: Span) -> np.ndarray:
+        if not self.model.feature_set:
+            return np.empty(0)
+        samples = self._finder.customers_audio(turn)
+        if self._settings.band == "wide" and not self._is_wide:
+            if sounds_narrow(Clip(samples, WIDE_RATE)):
+                return np.full(len(self._settings.names), np.nan)
+            self._is_wide = True
+        return measure_turn(samples, self._settings)[0]
+
+    def _judge(self) -> list[Event]:
+        """The latest turn's event, after any alert of the turn before."""
+        turn, finder = self._dialogue.latest, self._finder
+        events = self._settle() if self._unsettled and self._unsettled.turn != turn.number else []
+        observed = self.model.observe(self._dialogue.table(finder.agents_turns, finder.waits, self.seconds), True)
+        judged = self.model.judge(observed)
+        event = Event("turn", turn.number, *((turn.start, turn.end) if self.seconds else (None, None)))
+        if judged.has_evidence[-1]:
+            self._has_judged = True
+            event = replace(event, p_dissatisfied=round(float(judged.p[-1]), _DECIMALS), judgment="satisfied")
+            if judged.dissatisfied[-1]:
+                only_last = replace(judged, dissatisfied=np.arange(len(judged.p)) == len(judged.p) - 1)
+                event = replace(event, judgment="dissatisfied", evidence=explain(self.model, observed, only_last)[-1])
+        self._unsettled = event
+        return [*events, event]
+
+    def _settle_if_over(self) -> list[Event]:
+        """The threshold was set on whole turns with their words, so an alert waits for that."""
+        if not self._unsettled:
+            return []
+        turn = self._dialogue.latest
+        if self._gives_words and not turn.has_words and self._finder.now < turn.end + _WAIT_FOR_WORDS:
+            return []
+        is_over = turn.features is None or self._dialogue.is_answered or not self._finder.may_go_on()
+        return self._settle() if is_over else []
+
+    def _settle(self) -> list[Event]:
+        event, self._unsettled = self._unsettled, None
+        return self._alarm.alerts(event) if event else []
+
+
+def _latest_only(events: list[Event]) -> list[Event]:
+    """Without a judgment that the last one replaces at once."""
+    return [event for event in events[:-1] if (event.kind, event.turn) != ("turn", events[-1].turn)] + events[-1:]
+
+
+def _check(model: Model, rate: int, alert_threshold: float | None) -> None:
+    if not (LOWEST_RATE <= rate <= HIGHEST_RATE and rate % 1 == 0):
+        raise TurnjudgeError(f"rate is {rate!r}. Give whole samples a second, from {LOWEST_RATE} to {HIGHEST_RATE}.")
+    if model.band == "wide" and rate < WIDE_RATE:
+        raise TurnjudgeError(
+            f"Audio at {rate} Hz is too narrow for this model's wide band. Train one with --band telephone."
+        )
+    if own := [name for name in model.features if not is_acoustic(name)]:
+        raise TurnjudgeError(f"The model reads {own[0]}, which a live call does not have. Train one without it.")
+    if alert_threshold is not None and not 0 <= cast(Real, alert_threshold) <= math.inf:
+        raise TurnjudgeError(f"alert_threshold is {alert_threshold!r}. It must be 0 or more.")
+
+
+def _samples(side: str, given: "ArrayLike | bytes | None") -> np.ndarray | None:
+    """A copy as float32, or None if there are no samples."""
+    if given is None:
+        return None
+    if isinstance(given, bytes | bytearray):
+        if len(given) % 2:
+            raise TurnjudgeError(f"{side}: has an odd number of bytes. Give whole 16-bit samples.")
+        given = np.frombuffer(given, "<i2")
+    values = np.asarray(given)
+    if values.ndim != 1:
+        if values.ndim != 2 or 1 not in values.shape:
+            raise TurnjudgeError(f"{side}: has the shape {values.shape}. Give one side's samples as a flat array.")
+        values = values.ravel()
+    if not len(values):
+        return None
+    if values.dtype.kind == "i" and values.itemsize == 2:
+        return np.multiply(values, 2**-15, dtype=np.float32)
+    if values.dtype.kind != "f":
+        raise TurnjudgeError(f"{side}: is {values.dtype}, whose full scale is not known. Give floats or int16.")
+    if not abs(values).max() <= _LOUDEST:
+        raise TurnjudgeError(f"{side}: has samples that are not numbers from -1 to 1. Give integers as int16.")
+    return values.astype(np.float32)
