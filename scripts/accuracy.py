@@ -10,7 +10,7 @@ import logging
 import tempfile
 from pathlib import Path
 
-from figures import calls, comparing, corpora, noise, stages, starter
+from figures import calls, clips, comparing, corpora, noise, paired, stages, starter
 from figures.common import Data
 
 PARTS = {
@@ -18,6 +18,8 @@ PARTS = {
     for part in (
         corpora.acted,
         corpora.neural,
+        clips.folders,
+        clips.crossed,
         corpora.labels,
         corpora.ratings,
         calls.staged,
@@ -25,6 +27,7 @@ PARTS = {
         starter.starter,
         corpora.few,
         noise.noise,
+        paired.paired,
         comparing.coverage,
         comparing.alarms,
         comparing.saved,

@@ -144,7 +144,7 @@ def _fit(dataset: Dataset, band: str, encoder: str | None, source: str, jobs: in
     whole = dataset.with_prompts(everything := np.arange(len(dataset.observed.rows)))
     model, _ = on_one_thread(partial(fit_model, for_causal=True), whole, everything)
     by_turns = dataset.supervision.by_labels
-    evaluation = cross_validate(dataset, QUALITY_FOLDS, jobs, by_turns=by_turns, with_paper=False)
+    evaluation = cross_validate(dataset, QUALITY_FOLDS, jobs, by_turns=by_turns)
     answers = dataset.supervision.label, dataset.supervision.call_rating
     feature_set = smallest_set(model.features)
     return replace(
