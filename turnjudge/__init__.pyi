@@ -10,9 +10,13 @@ from .jobs.extract import extract as extract
 from .jobs.hmm_eval import hmm_eval as hmm_eval
 from .jobs.measure import measure as measure
 from .jobs.rank import rank as rank
+from .jobs.replay import replay as replay
 from .jobs.score import score as score
+from .jobs.serve import serve as serve
 from .jobs.show import show_model as show_model
 from .jobs.train import train as train
+from .live.call import LiveCall as LiveCall
+from .live.events import Event as Event
 from .model.model import Model as Model
 from .model.storage import load_model as load_model
 from .model.storage import save_model as save_model

@@ -2,6 +2,7 @@
 
 from typing import Literal, get_args
 
+TrackName = Literal["inbound", "outbound"]  # Twilio's
 AnnotationKind = Literal["textgrid", "audacity"]
 BandName = Literal["telephone", "wide"]
 BandChoice = Literal["auto", "telephone", "wide"]

@@ -15,4 +15,6 @@ MOST_TABLE_COLUMNS = 16_384
 LARGEST_TRANSCRIPT_BYTES = 200 * 2**20
 LARGEST_MODEL_BYTES = 200 * 2**20
 MOST_COMPARED_GROUPS = 1_000
+LARGEST_MESSAGE_BYTES = 2**20  # to the server
+MOST_LIVE_CALLS = 100  # by default, of one server
 REPORT_AUDIO_MB = 500  # by default; the report holds the audio of the worst calls that fit

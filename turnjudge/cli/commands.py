@@ -15,6 +15,7 @@ from turnjudge.jobs import options as o
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(demo)
 TurnTable = Annotated[Path, Argument(help="A turn table, such as the one that `extract` writes.")]
+ModelOption = Annotated[str, Option(help="A model from `train`, `starter` or `starter-neural`.")]
 AsJson = Annotated[bool, Option("--json", help="Print the results as JSON.")]
 TABLE, MODEL, SCORES = Path(o.DEFAULT_TABLE), Path(o.DEFAULT_MODEL), Path(o.DEFAULT_SCORES)
 
@@ -60,7 +61,7 @@ def train(
 @command(o.ScoreOptions)
 def score(
     source: Annotated[str, Argument(metavar="AUDIO_OR_TABLE", help="Recordings (file, folder or URL), or a table.")],
-    model: Annotated[str, Option(help="A model from `train`, `starter` or `starter-neural`.")] = o.DEFAULT_MODEL,
+    model: ModelOption = o.DEFAULT_MODEL,
     output: Annotated[Path, Option("--output", "-o", help="The folder for the tables and the report.")] = SCORES,
     **options: Any,
 ) -> None:
@@ -84,6 +85,26 @@ def compare(
 
     (_print_json if as_json else print_comparison)(comparison := turnjudge.compare(scores, **options))
     raise Exit(3 if fail_if_worse and comparison.worse else 0)
+
+
+@command(o.ServeOptions)
+def serve(model: ModelOption = o.DEFAULT_MODEL, **options: Any) -> None:
+    """Judge live calls from Twilio or over a plain WebSocket, and print their events as JSON lines."""
+    turnjudge.serve(model, **options)
+
+
+@command(o.ReplayOptions)
+def replay(
+    audio: Annotated[Path, Argument(help="One recording.")],
+    model: ModelOption = o.DEFAULT_MODEL,
+    as_json: AsJson = False,
+    **options: Any,
+) -> None:
+    """Play a recording as a live call, and show each judgment and alert with the time at which it would come."""
+    from turnjudge.cli.live_printing import in_words
+
+    for seconds, event in turnjudge.replay(audio, model, **options):
+        print(event.to_json(audio.stem) if as_json else in_words(seconds, event))
 
 
 @command(o.ExtractOptions)

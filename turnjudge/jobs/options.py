@@ -24,7 +24,7 @@ from typing import (
 from turnjudge import choices
 from turnjudge.arguments import check_type
 from turnjudge.errors import TurnjudgeError
-from turnjudge.limits import REPORT_AUDIO_MB
+from turnjudge.limits import MOST_LIVE_CALLS, REPORT_AUDIO_MB
 
 if TYPE_CHECKING:
     from turnjudge.corpus.ratings import Sheets
@@ -199,6 +199,26 @@ class CompareOptions(TypedDict, total=False):
     split: Annotated[object, Option("Make two groups: before this value, and from it on.", None, str, "VALUE")]
     date: Annotated[str | None, Option("Without --by: the calls' dates, if there are several.", metavar="COLUMN")]
     trust_model: Annotated[bool, Option("Let the model's opinion alone fail a release.", False)]
+
+
+class Alerting(TypedDict, total=False):
+    alert_threshold: Annotated[
+        float | None, Option("The weight of a run that raises an alert. Default: the model's.", least=0)
+    ]
+
+
+class ServeOptions(Alerting, total=False):
+    customer: Annotated[choices.TrackName | None, Option("The customer's track in Twilio's streams.")]
+    host: Annotated[str, Option("The address to listen on. Any other needs a secret.", "127.0.0.1")]
+    port: Annotated[int, Option("0 takes any free one.", 8765, least=0)]
+    webhook: Annotated[str | None, Option("Also POST each event to this address.", metavar="URL")]
+    public_url: Annotated[str | None, Option("The stream's address at Twilio, if a proxy changes it.", metavar="URL")]
+    max_calls: Annotated[int, Option("Further calls are refused.", MOST_LIVE_CALLS, least=1)]
+
+
+class ReplayOptions(Alerting, total=False):
+    customer: Annotated[str | None, Option("left, right or only.", metavar="WHO")]
+    turns: Annotated["Table | None", Option("A turn table with the call's times, words and acts.", cli=Path)]
 
 
 def declared(options: type) -> dict[str, tuple[Any, Option]]:
