@@ -6,7 +6,7 @@ import pytest
 
 import turnjudge
 from tests.moods import moody_calls
-from turnjudge import TurnjudgeError, score, train
+from turnjudge import TurnjudgeError, score, train, write_example
 
 FRESH = moody_calls(12, seed=3, talk=True)
 JUDGED = ["p_voice", "p_dissatisfied", "judgment", "predicted_rating", "evidence"]
@@ -109,3 +109,12 @@ def test_extract_does_not_replace_the_scored_turns(tmp_path):
     score(call, "starter", customer="left", output=tmp_path / "scores", jobs=1)
     with pytest.raises(TurnjudgeError, match="holds the results of `score`"):
         turnjudge.extract(call, customer="left", output=tmp_path / "scores/turns.csv", jobs=1)
+
+
+def test_a_model_with_topics_and_prompts_scores_into_its_own_folder_again(tmp_path):
+    log = write_example(tmp_path / "demo") / "bot-log.csv"
+    table = pd.read_csv(log).drop(columns=["act", "file"], errors="ignore")
+    model = train(table, jobs=1)
+    assert model.topics and model.prompts
+    first, again = (score(table, model, output=tmp_path / "scores").turns for _ in range(2))
+    assert {"topic", "learnt_prompt"} <= set(first) and first.equals(again)

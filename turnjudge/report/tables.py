@@ -44,6 +44,7 @@ def score_calls(
         scored[PROMPT] = prompts_of(turns, model.prompts)
     if model.topics and "topic" not in scored:  # a user's own stays
         scored["topic"] = topics_of(turns, model.topics)
+    scored = scored[[*scored.columns.drop(RESULTS), *RESULTS]]  # by which a later run knows the file
     return scored, _call_rows(scored, of_calls)
 
 
