@@ -1,6 +1,7 @@
 """One likelihood for all supervision, and what it makes of the HMM."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from hmmlearn.hmm import CategoricalHMM
 from scipy.special import expit, logit
@@ -87,3 +88,21 @@ def test_ratings_that_the_turns_do_not_explain_give_a_usual_share():
         for ratings in ([3, 4, 4, 4, 5], [1, 1, 2, 5], [3] + [5] * 19)
     ]
     assert shares[0] == pytest.approx(1 / 7, abs=0.04) and shares[1] > 0.25 and shares[2] < 0.05
+
+
+def test_what_every_call_has_once_is_not_blamed():
+    """The sentences are model-written. A call's mean cannot show how an opening compares with the other turns."""
+    rng, rows = np.random.default_rng(0), []
+    for call in range(120):
+        angry = np.arange(5) >= (rng.integers(2, 5) if call % 3 == 0 else 5)
+        texts = ["My parcel has not arrived yet", *rng.choice(["Okay thanks", "Yes please", "Sure, go ahead"], 4)]
+        for turn, text in enumerate(np.where(angry, "This is ridiculous, what a waste of time", texts)):
+            shared = {"call": f"c{call}", "call_rating": rng.choice([1, 2]) if angry.any() else 4 + call % 2}
+            rows.append(shared | {"role": "agent", "act": rng.choice(["ask", "tell"]) if turn else "greet"})
+            rows.append(shared | {"role": "customer", "text": text})
+    table = pd.DataFrame(rows)
+    table["call_rating"] = table.groupby("call")["call_rating"].transform("first")
+    turns = score(table, model := fit(table)).turns.dropna(subset="judgment")
+    is_angry = turns["text"].str.contains("ridiculous")
+    assert (turns["judgment"] == "dissatisfied").equals(is_angry)
+    assert model.dissatisfied_share == pytest.approx(is_angry.mean(), abs=0.03)

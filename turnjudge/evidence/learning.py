@@ -20,6 +20,7 @@ class Equations:
     target: np.ndarray
     of_calls: bool
     ratings: int = 0  # how many of the equations, from the first, are those of rated calls
+    restrains: bool = False  # it only holds scores together, and says nothing of how good a start is
 
     @cached_property
     def constant(self) -> np.ndarray:

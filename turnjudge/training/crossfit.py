@@ -35,7 +35,8 @@ def solution(basis: Basis, turns: np.ndarray, problem: list[Equations], penaltie
     scores = np.nan_to_num(basis.scores(turns, basis.start[:, None])[:, 0])
     spread = scores.std() + 1e-9
     explained = [block.centred(block.rows @ scores) / spread for block in problem]
-    x, target = np.concatenate(explained), np.concatenate([block.target for block in problem])
+    x = np.concatenate([own * (not block.restrains) for block, own in zip(problem, explained, strict=True)])
+    target = np.concatenate([block.target for block in problem])
     gain = max((x @ target + EXPECTED_CORRELATION * _START_EQUATIONS) / (x @ x + _START_EQUATIONS), 0)
     rest = []
     for block, own in zip(problem, explained, strict=True):

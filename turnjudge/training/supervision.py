@@ -16,6 +16,7 @@ from turnjudge.training.calibration import fit_link, link_for_share
 _ENOUGH_LABELS = 25  # of each class, to measure a model by
 _RATINGS_AS_LABELS = 50  # the most labels that the ratings are worth, on what they say only indirectly of turns
 _CALL_WEIGHT = 3.0  # a call's mean is about this much less noisy than one turn
+_BEST_RATED_WEIGHT = 0.2  # of each turn of the best-rated calls, against a label
 _CORRECTION_WEIGHT = 0.2  # people mark the odd turns; in full, those would unteach the usual ones
 EXPECTED_CORRELATION = 0.35  # of a source's scores with the labels or ratings, before any are seen
 _EXPECTATION_CALLS = 50  # the rated calls that an expected correlation is worth
@@ -110,7 +111,16 @@ class Supervision:
             weight, signs = np.sqrt(_CORRECTION_WEIGHT), 2 * self.label[self.picked] - 1
             rows = sparse.vstack([main.rows, weight * turns[self.picked]], format="csr")
             main = replace(main, rows=rows, target=np.r_[main.target, weight * signs])
-        return [[main, *blocks], [main]] if blocks else [[main]]
+        alike = []
+        if len(ratings) and (best := (self.call_rating == ratings.max()) & np.isnan(self.label)).any():
+            # A call's mean says nothing of a turn that every call has once, such as its opening. But the turns of the
+            # best-rated calls are nearly all satisfied, so they should score alike.
+            alike = [
+                Equations(
+                    np.sqrt(_BEST_RATED_WEIGHT) * turns[best], np.zeros(best.sum()), of_calls=False, restrains=True
+                )
+            ]
+        return [[main, *blocks, *alike], [main, *alike * main.of_calls]] if blocks else [[main, *alike]]
 
     def log_likelihood(self, scores: np.ndarray) -> float:
         """How much likelier held-out `scores` make the labels and call ratings than a constant does, in nats."""
