@@ -50,6 +50,15 @@ def test_a_party_whose_words_are_given_keeps_them(short, example):
     assert table["text"][::2].equals(log["text"][::2]) and "question" in table["text"][1]
 
 
+@pytest.mark.slow
+def test_a_window_with_more_tokens_than_are_allowed_loses_no_turn(shared, monkeypatch):
+    files = sorted((shared / "corpora/emodb").glob("03*N?.flac"))[:7]
+    clips = [(number, soundfile.read(file, dtype="float32")[0]) for number, file in enumerate(files)]
+    monkeypatch.setattr("turnjudge.pretrained.recogniser._MOST_TOKENS", 75)  # of about 100
+    heard = recognise([clips], 16_000, DEFAULT_RECOGNISER)
+    assert heard.language == "de" and all(len(heard.texts[number].split()) > 4 for number in range(7))
+
+
 def test_noise_gets_no_words():
     noise = np.random.default_rng(0).normal(size=24_000).astype(np.float32)
     heard = recognise([[(0, noise)], [(1, np.zeros(8000, np.float32))]], 8000, DEFAULT_RECOGNISER, "en")
@@ -89,7 +98,7 @@ def test_a_model_that_was_trained_so_transcribes_unasked(few, example, tmp_path)
     folder = str(prepared(DEFAULT_RECOGNISER))
     model = turnjudge.train(log.assign(recogniser=folder), jobs=1)
     score = partial(turnjudge.score, few / "call-02.wav", model, customer="left", jobs=1)
-    assert model.recogniser == folder and score().turns["text"].str.contains("Tuesday").any()
+    assert model.recogniser == folder and score().turns["text"].str.contains("not arrived").any()
     assert "text" not in score(transcribe=False).turns
 
 

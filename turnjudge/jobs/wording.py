@@ -6,7 +6,7 @@ from turnjudge.choices import DEFAULT_RECOGNISER
 from turnjudge.corpus.plan import Plan
 from turnjudge.errors import TurnjudgeError
 from turnjudge.jobs.options import Audio
-from turnjudge.pretrained.hub import name_or_folder
+from turnjudge.pretrained.hub import name_or_folder, stamps_of
 from turnjudge.schema.call import Call
 from turnjudge.schema.wording import Wording
 
@@ -38,8 +38,8 @@ def _transcription(options: Audio, recogniser: str, language: str) -> Wording:
             if options.get(name):
                 raise TurnjudgeError(f"--{name} has no use without transcription. Add --transcribe.")
         return Wording()
-    from turnjudge.pretrained.recogniser import known_language, revision_of
+    from turnjudge.pretrained.recogniser import known_language
 
     name = name_or_folder(options["recogniser"] or recogniser or DEFAULT_RECOGNISER)
     language = known_language(name, options["language"] or language)
-    return Wording(name, language, f"{TRANSCRIPTION_VERSION} {revision_of(name)}")
+    return Wording(name, language, " ".join([str(TRANSCRIPTION_VERSION), *stamps_of(name)]))

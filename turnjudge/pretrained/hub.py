@@ -3,6 +3,7 @@
 from importlib.util import find_spec
 from pathlib import Path
 
+from turnjudge.audio.remote import stamp_of
 from turnjudge.errors import TurnjudgeError, log
 
 CONFIG, WEIGHTS, TOKENIZER = "config.json", "model.safetensors", "tokenizer.json"
@@ -20,6 +21,12 @@ def require_extra(what: str, *modules: str) -> None:
 def name_or_folder(given: str) -> str:
     """What tables and models record. A folder's path is made absolute, so that it never passes for a name."""
     return str(Path(given).resolve()) if Path(given).is_dir() else str(given)
+
+
+def stamps_of(name: str) -> list[str]:
+    """They change with the files of a folder. A name's files stay as they were fetched."""
+    files = sorted(Path(name).iterdir()) if Path(name).is_absolute() and Path(name).is_dir() else []
+    return [stamp_of(file) for file in files if file.is_file()]
 
 
 def locate(name: str, file: str, cure: str) -> Path:

@@ -13,11 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from turnjudge.audio.remote import stamp_of
 from turnjudge.choices import DEFAULT_RECOGNISER
 from turnjudge.errors import TurnjudgeError, log
 from turnjudge.pretrained.conversion import SOURCES, convert
-from turnjudge.pretrained.hub import CONFIG, TOKENIZER, UnusableModel, locate, require_extra
+from turnjudge.pretrained.hub import CONFIG, TOKENIZER, UnusableModel, locate, require_extra, stamps_of
 from turnjudge.pretrained.whisper import STRIDE, log_mel
 from turnjudge.schema.cue import UNSPACED
 
@@ -30,7 +29,7 @@ _CURE = (
 _LANGUAGE = re.compile(r"<\|([a-z]{2,3})\|>")
 _ENDS_UNSPACED = re.compile(rf"[{UNSPACED}\u3000-\u303f\uff01-\uff65]$")
 _PROVEN_WIDTHS = (512, 768)  # whisper-base and -small. On less than 30 s, -tiny starts over; the others are untried.
-_SPECTRA_A_TOKEN = 8  # nobody speaks faster for a whole window, so a loop is cut off there
+_SPECTRA_A_TOKEN, _MOST_TOKENS = 8, 220  # beyond which a window is cut off, as it mostly loops
 
 
 class Word(NamedTuple):
@@ -54,26 +53,26 @@ def prepared(name: str) -> Path:
     from huggingface_hub import constants
 
     files = {file: locate(name, file, _CURE) for file in SOURCES}
-    source = [(str(file.resolve()), stamp_of(file)) for file in files.values()]
+    source = [*(str(file.resolve()) for file in files.values()), *stamps_of(name)]
     folder = Path(constants.HF_ASSETS_CACHE, "turnjudge", hashlib.sha256(ascii(source).encode()).hexdigest()[:16])
     if not folder.is_dir():
         log.info("Converting %s, once, into %s.", name, folder)
         try:
             folder.parent.mkdir(parents=True, exist_ok=True)
-            with TemporaryDirectory(dir=folder.parent) as scratch:
-                (whole := Path(scratch, "model")).mkdir()
+            scratch = TemporaryDirectory(dir=folder.parent)
+        except OSError as error:
+            raise UnusableModel(
+                f"{folder}: cannot be written ({error}). Name another place in HF_ASSETS_CACHE."
+            ) from None
+        with scratch:
+            try:
+                (whole := Path(scratch.name, "model")).mkdir()
                 convert(files, whole)
                 whole.rename(folder)
-        except Exception as error:  # whatever a file that is no Whisper model's makes the libraries raise
-            if not folder.is_dir():  # else another process was quicker
-                raise _unusable(name, error) from None
+            except Exception as error:  # whatever a file that is no Whisper model's makes the libraries raise
+                if not folder.is_dir():  # else another process was quicker
+                    raise _unusable(name, error) from None
     return folder
-
-
-def revision_of(name: str) -> str:
-    """Changes with the files of a folder. A name's stay as they were fetched."""
-    files = sorted(Path(name).iterdir()) if Path(name).is_absolute() else []
-    return " ".join(stamp_of(file) for file in files if file.is_file())
 
 
 def known_language(name: str, language: str) -> str:
@@ -95,7 +94,7 @@ def _unusable(name: str, error: Exception) -> UnusableModel:
 
 
 class Recogniser:
-    """A window is the mel power of some speech: (spectra, `bands`). Its result does not depend on the others."""
+    """A window is the mel power of some speech: (spectra, `bands`)."""
 
     def __init__(self, name: str) -> None:
         folder = prepared(name)
@@ -103,10 +102,8 @@ class Recogniser:
         import ctranslate2
         from tokenizers import Tokenizer
 
-        self._view, device = (
-            ctranslate2.StorageView.from_array,
-            "cuda" if ctranslate2.get_cuda_device_count() else "cpu",
-        )
+        self._view = ctranslate2.StorageView.from_array
+        device = "cuda" if ctranslate2.get_cuda_device_count() else "cpu"
         try:
             self._model = ctranslate2.models.Whisper(str(folder), device, compute_type="int8", intra_threads=1)
             self._tokenizer = Tokenizer.from_file(folder / TOKENIZER).compile()
@@ -139,7 +136,7 @@ class Recogniser:
         """`lengths` are the windows' spectra that hold speech."""
         task = [f"<|{language}|>", "<|transcribe|>"] if self._model.is_multilingual else []
         *start, untimed = map(self._tokenizer.token_to_id, ["<|startoftranscript|>", *task, "<|notimestamps|>"])
-        view, most = self._view(states), min(states.shape[1] * STRIDE // _SPECTRA_A_TOKEN, 220)
+        view, most = self._view(states), min(states.shape[1] * STRIDE // _SPECTRA_A_TOKEN, _MOST_TOKENS)
         prompts = [[*start, untimed]] * len(states)
         # CTranslate2 generates half of `max_length`, as the other half is Whisper's room for a prompt.
         results = self._model.generate(view, prompts, beam_size=1, max_length=2 * most, return_no_speech_prob=True)

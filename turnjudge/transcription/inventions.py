@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from turnjudge.pretrained.recogniser import Heard, Word
+from turnjudge.schema.numerals import DIGITS
 from turnjudge.schema.parties import plain
 
 _LONGEST_LOOP = 60  # words
@@ -34,4 +35,4 @@ def is_invented(words: Sequence[Word], no_speech: float) -> bool:
 
 
 def _has_digit(word: Word) -> bool:
-    return any(map(str.isdigit, word.text))
+    return any(map(str.isdigit, word.text)) or plain(word.text) in DIGITS

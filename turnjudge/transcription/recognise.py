@@ -1,16 +1,17 @@
 """The words of a call's turns, from their samples."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from functools import partial
+from itertools import chain, islice, starmap
 
 import numpy as np
 
 from turnjudge.audio.recording import Progress, unheeded
 from turnjudge.pretrained.recogniser import LONGEST_WINDOW, Heard, Recogniser, Word, open_recogniser
 from turnjudge.transcription.inventions import is_invented, looped
-from turnjudge.transcription.windows import LONG, NO_TURN, SHORT, Window, spectra_of, windows_of
+from turnjudge.transcription.windows import LONG, NO_TURN, SHORT, Window, halves_of, spectra_of, windows_of
 
 Clips = Iterable[tuple[int, np.ndarray]]  # the number and the samples of each of a party's turns
 
@@ -45,10 +46,9 @@ def recognise(
         states = recogniser.encode([_padded(window, least) for window in batch])
         if not transcript.language:
             transcript.language = recogniser.language(states[:: math.ceil(len(batch) / _FOR_LANGUAGE)].copy())
-        for window, heard in zip(batch, recogniser.decode(states, _lengths(batch), transcript.language), strict=True):
-            if least < LONGEST_WINDOW and (heard.is_cut_off or looped(heard)):
-                on_progress(0)
-                heard = _heard_again(window, recogniser, transcript.language)
+        first = zip(batch, recogniser.decode(states, _lengths(batch), transcript.language), strict=True)
+        again = partial(_heard_well, recogniser=recogniser, language=transcript.language, on_progress=on_progress)
+        for window, heard in chain.from_iterable(starmap(again, first)):
             loops = looped(heard)
             for at, (number, word) in enumerate(zip(_turns_of(heard.words, window), heard.words, strict=True)):
                 if at in loops:
@@ -73,9 +73,21 @@ def _lengths(windows: Sequence[Window]) -> list[int]:
     return [len(window.power) for window in windows]
 
 
-def _heard_again(window: Window, recogniser: Recogniser, language: str) -> Heard:
-    """A loop may cost the rest of its window. At the length that Whisper learnt from, it is much rarer."""
-    return recogniser.decode(recogniser.encode([_padded(window, LONGEST_WINDOW)]), _lengths([window]), language)[0]
+def _heard_well(
+    window: Window, heard: Heard, recogniser: Recogniser, language: str, on_progress: Progress
+) -> Iterator[tuple[Window, Heard]]:
+    """A window that looped or was cut off has lost words, so it is heard again.
+
+    Loops are much rarer at the length that Whisper learnt from. Scripts such as Thai need more tokens than a whole
+    window is allowed, so one that was cut off is halved.
+    """
+    if not heard.is_cut_off and not looped(heard):
+        yield window, heard
+        return
+    for part in halves_of(window) if heard.is_cut_off else [window]:
+        on_progress(0)
+        states = recogniser.encode([_padded(part, LONGEST_WINDOW)])
+        yield part, recogniser.decode(states, _lengths([part]), language)[0]
 
 
 def _turns_of(words: list[Word], window: Window) -> list[int]:

@@ -58,6 +58,12 @@ def windows_of(turns: Iterable[tuple[int, np.ndarray]], usual: int = SHORT) -> I
         yield from _divided(waiting, usual)
 
 
+def halves_of(window: Window) -> list[Window]:
+    """Or the window alone, if it is too short for that."""
+    half = math.ceil(len(window.turns) / 2)
+    return list(_divided([window], half)) if half > _REACH + _GAP else [window]
+
+
 def _divided(parts: list[Window], usual: int) -> Iterator[Window]:
     """Windows of like length that end between two turns, or failing that in a pause."""
     power, turns = (np.concatenate(own) for own in zip(*parts, strict=True))
