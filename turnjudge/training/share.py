@@ -5,11 +5,10 @@ import numpy as np
 from turnjudge.training.supervision import Supervision
 
 _BEST_RATED = 0.75  # the quantile of the ratings from which a call's turns count as satisfied
-_LEVELS = np.array([0.3, 0.4, 0.5, 0.6, 0.7])  # quantiles of those turns' scores, at which the bound is read
-_TIGHT, _LOOSEST = (
-    0.8,
-    0.75,
-)  # from this correlation with the ratings the bound is the share; and below, this part of it
+# Quantiles of those turns' scores, at which the bound is read. The high ones give as much only if the classes lie apart.
+_LEVELS, _HIGH_LEVELS = (0.3, 0.4, 0.5, 0.6, 0.7), (0.9, 0.97)
+_APART = (0.6, 0.9)  # the high levels' bound as a part of the other, at which the classes overlap, and lie apart
+_EXPLAINING = (0.4, 0.8)  # the correlations with the ratings at which their figure counts for nothing, and in full
 _CLEAR = (1.0, 3.0)  # the same correlation in standard errors, at which the bound counts for nothing, and in full
 _UNSEEN = 0.05  # the share of dissatisfied turns that even the best-rated calls have
 _IN_BAD_CALLS = 0.4  # the least share in calls that are rated below the cut, and not just at it
@@ -22,13 +21,18 @@ def suggested_share(of_calls: np.ndarray) -> float:
 
 
 def estimated_share(supervision: Supervision, scores: np.ndarray, of_calls: np.ndarray) -> float:
-    """From a lower bound that the held-out `scores` give, and never above the suggested share."""
+    """Between a lower bound from the held-out `scores`, and the suggested share as far as they explain the ratings."""
     rated = ~np.isnan(supervision.call_rating)
     best = supervision.call_rating >= np.quantile(supervision.rated_calls[1], _BEST_RATED, method="lower")
-    low = np.quantile(scores[best], _LEVELS)
-    # Dissatisfied turns seldom score low, so low scores are rarer among all turns by about their share.
-    bound = max(1 - np.mean(scores[rated, None] <= low) / np.mean(scores[best, None] <= low), 0)
-    correlation = supervision.call_correlation(scores)
-    by_scores = np.hypot(bound / np.clip(correlation / _TIGHT, _LOOSEST, 1), _UNSEEN)
-    share = np.interp(correlation * np.sqrt(len(of_calls)), _CLEAR, (_USUAL, by_scores))
-    return float(min(max(share, _IN_BAD_CALLS * np.mean(of_calls > 0.5)), suggested_share(of_calls)))
+
+    def bound(levels: tuple[float, ...]) -> float:
+        """Dissatisfied turns seldom score low, so low scores are rarer among all turns by about their share."""
+        low = np.quantile(scores[best], levels)
+        return max(1 - np.mean(scores[rated, None] <= low) / np.mean(scores[best, None] <= low), 0)
+
+    usual, high = bound(_LEVELS), bound(_HIGH_LEVELS)
+    correlation, most = supervision.call_correlation(scores), suggested_share(of_calls)
+    least = np.interp(correlation * np.sqrt(len(of_calls)), _CLEAR, (_USUAL, np.hypot(max(usual, high), _UNSEEN)))
+    least = min(max(least, _IN_BAD_CALLS * np.mean(of_calls > 0.5)), most)
+    looseness = np.interp(high / max(usual, 1e-9), _APART, (1, 0)) * np.interp(correlation, _EXPLAINING, (0, 1))
+    return float(least + looseness * (most - least))
