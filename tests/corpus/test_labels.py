@@ -189,3 +189,24 @@ def test_a_header_need_be_in_only_one_of_the_tables(tmp_path, caplog):
     assert "has no column" not in caplog.text
     with pytest.raises(TurnjudgeError, match="call_rating=Q4"):
         planned(tmp_path, *tables, columns={"file": "Clip", "call_rating": "Q4"})
+
+
+def test_one_speaker_under_two_spellings_is_held_out_as_one(caplog):
+    table = with_own_labels(dissatisfied="dissatisfied", satisfied="satisfied")
+    table["speaker"] = ["P03", "p3", "10", "1", "01", "p03"] * 10
+    assert turnjudge.loso_eval(table, jobs=1).per_group["count"].to_dict() == {"P03": 30, "10": 10, "1": 20}
+    assert "p3 as P03" in caplog.text
+
+
+def test_a_sheets_labels_replace_the_tables_whatever_the_options_name(caplog):
+    table = with_own_labels(**CLASSES)
+    sheet = pd.DataFrame({"call": table["call"], "label": (table["label"] == "angry") * 1})
+    for options in ({}, CLASSES):
+        with pytest.raises(TurnjudgeError, match=r"0 \(\d+\), 1 \("):
+            turnjudge.rank(table, ratings=sheet, **options)
+    assert "label 60 turns, and replace 60 other labels" in caplog.text
+
+
+def test_a_code_with_a_leading_zero_is_another_label():
+    options = ReadOptions.of(dissatisfied="1,05", satisfied="0,01")
+    assert [options.class_of(label) for label in ("1.0", "01", "5")] == ["dissatisfied", "satisfied", None]

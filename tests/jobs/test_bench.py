@@ -177,3 +177,17 @@ def test_no_evaluation_on_emodb_profits_from_the_starter(shared, monkeypatch):
 def test_speakers_that_may_not_keep_people_apart(speakers, said, caplog):
     loso_eval(TABLE.drop(columns="call").assign(speaker=speakers), folds=2, jobs=1)
     assert said in caplog.text and ("optimistic" in caplog.text) == bool(said)
+
+
+def test_the_command_for_another_table_keeps_the_firsts_labels():
+    one, other = (
+        table.assign(label=np.where(table["label"] == "satisfied", good, bad))
+        for table, good, bad in ((TABLE, "N", "W"), (OTHER, "calm", "angry"))
+    )
+    with pytest.raises(TurnjudgeError, match=r"--dissatisfied W,anger,angry --satisfied N,calm$"):
+        loso_eval(one, test=other, dissatisfied="W,anger", satisfied="N,calm")
+
+
+def test_a_comparison_says_if_one_table_lacks_values():
+    gappy = TABLE[["call"]].assign(x_up=TABLE["x_up"].where(np.arange(90) % 3 == 0))
+    assert "no values for 0 and 60 turns" in loso_eval(TABLE, versus=gappy, folds=2, jobs=1).versus.summary

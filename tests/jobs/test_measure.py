@@ -51,6 +51,8 @@ def test_it_equals_extract_for_every_rate_and_type(tmp_path):
         ([], 8000, "must be an array"),
         ([[0.1], [0.1, 0.2]], 8000, "must be an array"),
         (np.arange(8000), 8000, "int64"),
+        (SOUND * 2**15, 8000, "divide them by 32768"),
+        ((SOUND * 2**15).astype(np.int32), 8000, "as int16"),
         (SOUND * np.nan, 8000, "not numbers"),
         (np.column_stack([SOUND, buzz([(0, 0.3)], 0.7, 330)]), 8000, "two different channels"),
         (SOUND, 8, "rate is 8"),

@@ -35,14 +35,24 @@ def with_labels(
     if options.several_tables and _has(rows, "label") and not _present(labels, options):
         return rows
     of_files = _labels(rows, OF_FILE)
-    is_given = _has(rows, OF_FILE) and (not labels.count() or _classes(of_files, options).count())
-    if is_given and (one_turn() if one_turn else rows["call"][rows["role"] == "customer"].is_unique):
+    are_tags = _has(rows, "label") and not is_named and not _classes(of_files, options).count()
+    if of_files.count() and are_tags:
+        message = "%s: keeps its own labels. To use the sheet's or paths' (%s), give --dissatisfied and --satisfied."
+        log.warning(message, source, _tally(of_files))
+        return rows
+    if of_files.count() and (one_turn() if one_turn else rows["call"][rows["role"] == "customer"].is_unique):
+        if labels.count():
+            others = (mapped(of_files, label_key) != mapped(labels, label_key))[of_files.notna() & labels.notna()]
+            message = "%s: the sheet or paths label %d turns, and replace %d other labels of the table."
+            log.warning(message, source, of_files.count(), others.sum())
         labels, rows = of_files.fillna(labels), rows.drop(columns=[OF_FILE, "label"], errors="ignore")
-    elif is_given and not labels.count():
-        log.info("%s: the labels are those of whole calls and not of turns, so they are `%s`.", source, OF_FILE)
-        return rows
-    elif not is_named:
-        return rows
+    else:
+        if of_files.count():
+            log.info(
+                "%s: the recordings' labels are of whole calls and not of turns, so they are `%s`.", source, OF_FILE
+            )
+        if not is_named or (of_files.count() and not labels.count()):
+            return rows
     classes = _classes(labels, options)
     if is_named:
         _count(labels, classes, options, source, rows)
@@ -59,6 +69,7 @@ def learnable(turns: pd.DataFrame, options: ReadOptions, source: str, command: l
 
     Those of whole calls stand for the lowest and the highest rating.
     """
+    turns = _with_one_spelling(turns, source)
     is_named, is_rated = options.names_classes, _has(turns, "rating", "call_rating")
     if _has(turns, "label") and not (is_named and turns["label"].nunique() == 1):
         return turns
@@ -66,12 +77,12 @@ def learnable(turns: pd.DataFrame, options: ReadOptions, source: str, command: l
     classes = _classes(labels, options)
     if _has(turns, OWN):
         if is_named or classes.count() or not is_rated:
-            raise _unnamed(f"{source}: has the labels", labels, classes, command)
+            raise _unnamed(f"{source}: has the labels", labels, options, command)
         log.warning("%s: `%s` is not learnt from, as no --dissatisfied and --satisfied are given.", source, OWN)
     elif labels.count() and (is_named or not is_rated):
         labels, classes = (values[~turns["call"].duplicated()] for values in (labels, classes))
         if classes.nunique() < 2:
-            raise _unnamed(f"{source}: has calls with the labels", labels, classes, command)
+            raise _unnamed(f"{source}: has calls with the labels", labels, options, command)
         _count(labels, classes, options, source, turns)
         log.info("A dissatisfied call counts as rated %g, and a satisfied one as rated %g.", *USUAL)
         ratings = classes.map(dict(zip(_CLASSES, USUAL, strict=True))).set_axis(turns["call"][classes.index])
@@ -84,8 +95,25 @@ def learnable(turns: pd.DataFrame, options: ReadOptions, source: str, command: l
         )
         if folders.nunique() < 2:
             raise TurnjudgeError(said)
-        raise _unnamed(f"{said} Or go by the folders", folders, _classes(folders, options), command)
+        raise _unnamed(f"{said} Or go by the folders", folders, options, command)
     return turns
+
+
+def speaker_key(speaker: str) -> str:
+    """The same for `P03` and `p3`, which hands and spreadsheets make of one id."""
+    return re.sub(r"(?<![0-9])0+(?=[0-9])", "", speaker.casefold())
+
+
+def _with_one_spelling(turns: pd.DataFrame, source: str) -> pd.DataFrame:
+    """One person under two ids would be tested on their own voice. Two people under one do no such harm."""
+    firsts: dict[str, str] = {}
+    names = _labels(turns, "speaker").dropna().unique().tolist()
+    twins = {name: first for name in names if (first := firsts.setdefault(speaker_key(name), name)) != name}
+    if not twins:
+        return turns
+    message = "%s: %d speakers' ids differ from another only in case or zeros, and count as that one: %s."
+    log.warning(message, source, len(twins), examples(f"{name} as {first}" for name, first in twins.items()))
+    return turns.assign(speaker=mapped(turns["speaker"], lambda name: twins.get(name, name)))
 
 
 def _has(rows: pd.DataFrame, *columns: str) -> bool:
@@ -147,15 +175,18 @@ def _tally(labels: pd.Series) -> str:
     return examples((f"{name} ({count:,})" for name, count in counts.items()), _MOST_SHOWN)
 
 
-def _unnamed(said: str, labels: pd.Series, classes: pd.Series, command: list[str]) -> TurnjudgeError:
-    names = sorted(labels.dropna().unique())
-    bad, good = (sorted(labels[classes == name].unique()) for name in _CLASSES)
+def _unnamed(said: str, labels: pd.Series, options: ReadOptions, command: list[str]) -> TurnjudgeError:
+    names = list({label_key(name): name for name in sorted(labels.dropna().unique())}.values())
+    bad, good = ([name for name in names if options.class_of(name) == own] for own in _CLASSES)
     rest = [name for name in names if name not in bad and name not in good]
     bad = (bad or [name for name in rest if _UNHAPPY.match(name)] or rest[-1:])[:_MOST_SHOWN]
     good = (good or [name for name in rest if name not in bad])[:_MOST_SHOWN]
     if not (bad and good):
         return TurnjudgeError(f"{said} {_tally(labels)}, which make one class only. Add some of the other class.")
-    words = ["turnjudge", *command, "--dissatisfied", ",".join(bad), "--satisfied", ",".join(good)]
+    words = ["turnjudge", *command]
+    for name, own in zip(_CLASSES, (bad, good), strict=True):
+        others = getattr(options, name) if options.several_tables else ()  # which the other table may need
+        words += [f"--{name}", ",".join(dict.fromkeys([*others, *own]))]
     return TurnjudgeError(
         f"{said} {_tally(labels)}. Say which make each class; any others are left out. "
         f"If {examples(bad, _MOST_SHOWN)} means dissatisfied, run this, with any other options that you gave:\n"

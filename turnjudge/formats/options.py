@@ -39,7 +39,10 @@ class ReadOptions:
             raise TurnjudgeError(f"--answers {','.join(given)}: needs two or more that differ, such as 'Bad,Good'.")
         bad, good = (tuple(filter(None, listed(rest.get(name)))) for name in ("dissatisfied", "satisfied"))
         if both := [name for name in bad if label_key(name) in map(label_key, good)]:
-            raise TurnjudgeError(f"--dissatisfied and --satisfied both name {examples(both)}. Give it to one of them.")
+            raise TurnjudgeError(
+                f"--dissatisfied and --satisfied both name {examples(both)}. Give it to one of them; if it means "
+                "different things in two corpora, give each corpus's options to its own `extract`."
+            )
         has_sheets = rest.get("ratings") is not None
         return cls(columns or {}, encoding or "", given, has_sheets, rest.get("from_path") or "", bad, good)
 
@@ -74,6 +77,6 @@ def listed(names: object) -> tuple[str, ...]:
 
 def label_key(label: str) -> str:
     """The same for all ways of writing one label: `Angry` and `angry`, `1` and `1.0`, `DSAT` and `dissatisfied`."""
-    if re.fullmatch(r"[+-]?[0-9]+([.,][0-9]+)?", label):
-        return str(float(label.replace(",", ".")))
+    if whole := re.fullmatch(r"(-?[0-9]+)[.,]0+", label):
+        return whole[1]
     return LABELS.get(plain(label.casefold())) or LABELS.get(plain(label)) or label.casefold()

@@ -14,7 +14,13 @@ from turnjudge.evaluation.turns.folds import on_one_thread, predict_other, predi
 from turnjudge.evaluation.turns.paired import versus_of
 from turnjudge.evaluation.turns.results import Evaluation, evaluation_of
 from turnjudge.evaluation.turns.second_table import aligned, check_test, with_customers, without_tested
-from turnjudge.evaluation.turns.selection import describe_features, other_numbers, require_features, with_features
+from turnjudge.evaluation.turns.selection import (
+    describe_features,
+    other_numbers,
+    require_features,
+    with_features,
+    without_values,
+)
 from turnjudge.evaluation.turns.units import Units
 from turnjudge.evidence.observations import Observations
 from turnjudge.files import refuse_overwrite
@@ -154,15 +160,14 @@ def _on_folds(
         second = predict_out_of_fold(rival, fold, jobs, causal_table=versus if causal else None)
     except TurnjudgeError as error:
         raise TurnjudgeError(f"{other}: {error}") from None
-    return replace(evaluation, versus=versus_of(units, predicted, second, other))
+    blank = without_values(dataset), without_values(rival)
+    return replace(evaluation, versus=versus_of(units, predicted, second, other, blank))
 
 
-def cross_validate(
-    dataset: Dataset, folds: int, jobs: int | None, *, by_turns: bool, with_paper: bool = False
-) -> Evaluation:
+def cross_validate(dataset: Dataset, folds: int, jobs: int | None, *, by_turns: bool) -> Evaluation:
     """What `train` says of a model. `by_turns` asks for the labelled turns, if they are enough."""
     fold, units, curve = dataset.supervision.folds(folds), Units.chosen(dataset.truth, by_turns=by_turns), None
-    predicted = predict_out_of_fold(dataset, fold, jobs, with_paper=with_paper)
+    predicted = predict_out_of_fold(dataset, fold, jobs, with_paper=False)
     if can_be_halved(units):
         curve = learning_curve(
             units, predicted, predict_out_of_fold(dataset, fold, jobs, with_paper=False, halved=True)

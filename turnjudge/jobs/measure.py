@@ -18,6 +18,8 @@ from turnjudge.errors import TurnjudgeError
 from turnjudge.jobs.options import MeasureOptions, takes
 from turnjudge.limits import HIGHEST_RATE, LONGEST_TURN_SECONDS, LOWEST_RATE, MOST_CHANNELS
 
+_LOUDEST = 16  # floats may pass 1 after filtering, but not by 24 dB
+
 
 @takes(MeasureOptions)
 def measure(samples: "ArrayLike", rate: int, **options: Unpack[MeasureOptions]) -> pd.Series:
@@ -58,7 +60,11 @@ def _frames(samples: ArrayLike) -> np.ndarray:
     if values.dtype.kind != "f":
         if values.dtype.newbyteorder("=") not in (np.int16, np.int32, np.uint8):
             raise TurnjudgeError(f"samples: are {values.dtype}, whose full scale is not known. Give floats or int16.")
+        if values.itemsize == 4 and 0 < np.abs(values / 2**15).max() <= 1:
+            raise TurnjudgeError("samples: are int32, and all within 16 bits. Give them as int16.")
         values = values / 2 ** (8 * values.itemsize - 1) - (values.dtype.kind == "u")
+    elif np.abs(values).max() > _LOUDEST:
+        raise TurnjudgeError("samples: lie far beyond -1 to 1. If they are 16-bit values, divide them by 32768.")
     values = values.reshape(len(values), -1)
     return values.T if len(values) <= MOST_CHANNELS < values.shape[1] else values  # as librosa and PyTorch hold them
 

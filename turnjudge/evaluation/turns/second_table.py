@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from turnjudge.corpus.labels import speaker_key
 from turnjudge.errors import TurnjudgeError, examples, log
 from turnjudge.evidence.observations import Observations
 from turnjudge.formats.ids import CallIndex
@@ -34,7 +35,8 @@ def check_test(turns: pd.DataFrame, test: pd.DataFrame, source: str, other: str)
         raise TurnjudgeError(f"{other}: has no {' or '.join(ours)}, which is all that {source} teaches. Add it.")
     for name in {*ours} - {*theirs}:
         log.warning("%s: has no `%s`, so what is learnt from that goes unused.", other, name)
-    if shared := sorted(_speakers(turns) & _speakers(test)):
+    tested = _speakers(test)
+    if shared := [name for key, name in _speakers(turns).items() if key in tested]:
         message = "%d speakers' ids are in both tables: %s. If they are the same people, the figures are optimistic."
         log.warning(message, len(shared), examples(shared))
 
@@ -43,8 +45,9 @@ def _filled(turns: pd.DataFrame, columns: list[str]) -> list[str]:
     return [name for name in columns if name in turns and turns[name].count()]
 
 
-def _speakers(turns: pd.DataFrame) -> set[str]:
-    return set(turns["speaker"][turns["role"] == "customer"].dropna()) if "speaker" in turns else set()
+def _speakers(turns: pd.DataFrame) -> dict[str, str]:
+    names = turns["speaker"][turns["role"] == "customer"].dropna().unique() if "speaker" in turns else []
+    return {speaker_key(name): name for name in names}
 
 
 def without_tested(turns: pd.DataFrame, test: pd.DataFrame, source: str, other: str) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
+import numpy as np
 import pandas as pd
 
 from turnjudge.corpus.labels import OF_FILE, OWN
@@ -92,16 +93,26 @@ def _fitting(names: Sequence[str], pattern: str) -> list[str]:
     return [name for name in names if fnmatchcase(name.casefold(), shape)]
 
 
+def without_values(dataset: Dataset) -> int:
+    """How many turns have none, if the table has features."""
+    features = dataset.observed.features
+    return int(np.isnan(features.values).all(axis=1).sum()) if features.filled else 0
+
+
 def describe_features(dataset: Dataset, features: list[str], left_out: list[str]) -> list[str]:
     """`features` are the table's, and `left_out` its other columns of numbers."""
     said = []
     if features:
         own = sum(not is_acoustic(name) for name in features)
         kinds = f" ({own:,} of them your own)" if 0 < own < len(features) else ""
-        said.append(f"Using {len(features):,} features{kinds}: {examples(features, _MOST_SHOWN)}.")
+        said.append(
+            f"Using {len(features):,} feature{'s' * (len(features) > 1)}{kinds}: {examples(features, _MOST_SHOWN)}."
+        )
         columns = [name for name in dataset.observed.features.names if is_feature(name)]
         if empty := [name for name in columns if name not in features]:
             said.append(f"Of the table's {len(columns):,}, these are empty: {examples(empty)}.")
+        if blank := without_values(dataset):
+            said.append(f"{blank:,} of the {len(dataset.observed.rows):,} turns have no value of any.")
         papers = {*paper_columns(dataset.observed.features)}.intersection(features)
         if dataset.supervision.sampled.any() and len(papers) < len(features):
             said.append(f"`paper` chooses among {len(papers):,} of them.")
@@ -111,7 +122,7 @@ def describe_features(dataset: Dataset, features: list[str], left_out: list[str]
             )
     if left_out:
         said.append(
-            f"{len(left_out):,} other columns of numbers are left out: {examples(left_out, _MOST_SHOWN)}. "
+            f"Other columns of numbers are left out: {examples(left_out, _MOST_SHOWN)}. "
             "To learn from any, name them with --use."
         )
     return said

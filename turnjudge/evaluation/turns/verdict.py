@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from turnjudge.evaluation.turns.results import Evaluation
 
 _SMALL_GAIN = {"turns": 0.02, "calls": 0.04}  # in UAF and in rho: doubling the data for less is not worth it
+_FAIR_AUC = 0.65
 _MATERIAL = {"turns": "labelled turns", "calls": "rated calls"}
 _DO_NOT_RELY = "so do not rely on its judgments"
 
@@ -34,6 +35,10 @@ def quality_of(evaluation: "Evaluation") -> Quality:
         ]
     else:
         sentences = [f"{held_out} {said}"]
+    if evaluation.test and fault and ((auc := evaluation.models.loc["combined", "auc"]) or 0) > _FAIR_AUC:
+        sentences.append(
+            f"Its AUC is {auc:.2f}, so its threshold may be what does not carry over, more than its order."
+        )
     if shortage := evaluation.too_few.get("turns"):
         sentences.append(f"{_too_few(_MATERIAL['turns'], shortage)}, so the rated calls were evaluated instead.")
     sentences += _on_more_data(evaluation, beats_chance=not fault)
