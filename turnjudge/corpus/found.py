@@ -98,13 +98,10 @@ def _alone(recording: Recording) -> list[Turn]:
 
 def _in_stereo(recording: Recording, who: str, played: Sequence[Span]) -> tuple[list[Turn], Course]:
     parties = stereo_parties(recording.tracks, SIDES.index(who) if who in SIDES else None, [played, played])
-    if parties.lone_side is not None:
-        side = SIDES[parties.lone_side]
-        if (who in ORDER and not parties.course.waits) or _may_be_mix(
-            parties.turns[parties.lone_side], recording.track(side), parties.course
-        ):
-            return _in_mix(recording, side, who, played)
-        if who == side and parties.turns[parties.lone_side]:
+    if (lone := parties.lone_side) is not None:
+        if _may_be_mix(parties, lone, recording.tracks[lone], who):
+            return _in_mix(recording, SIDES[lone], who, played)
+        if who == SIDES[lone] and parties.turns[lone]:
             log.warning(
                 "%s: the agent's side is silent, and the other is taken for the customer alone.", recording.path
             )
@@ -113,21 +110,21 @@ def _in_stereo(recording: Recording, who: str, played: Sequence[Span]) -> tuple[
     return _turns(parties, customer, recording.path, SIDES), course
 
 
-def _may_be_mix(turns: Sequence[Span], track: Track, course: Course) -> bool:
-    """One side of a conversation pauses to listen, and has one voice."""
+def _may_be_mix(parties: Parties, side: int, track: Track, who: str) -> bool:
+    """Whether the only channel with speech may hold both parties. One side pauses to listen, and has one voice."""
     from turnjudge.turns.diarisation.separate import OneVoice, separate_speakers
 
-    listening = [gap for gap in gaps(turns, 0)[1:] if gap[1] - gap[0] > _LISTENING]
-    if (
-        not course.waits
-        and total(turns) > _SHORTEST_MIX
-        and total(listening) < _LISTENING_SHARE * (turns[-1][1] - turns[0][0])
-    ):
+    turns, is_queued = parties.turns[side], bool(parties.course.waits)
+    listening = total(gap for gap in gaps(turns, 0)[1:] if gap[1] - gap[0] > _LISTENING)
+    is_busy = total(turns) > _SHORTEST_MIX and listening < _LISTENING_SHARE * (turns[-1][1] - turns[0][0])
+    if who == SIDES[side] if is_queued else (is_busy or who in ORDER):
         return True
     try:
         return any(separate_speakers(track).turns)
-    except TurnjudgeError as error:
-        return not isinstance(error, OneVoice)
+    except OneVoice:
+        return False
+    except TurnjudgeError:  # the voices of a queue are often in doubt, and the customer's own channel is silent
+        return not is_queued or who in ORDER
 
 
 def _in_mix(recording: Recording, channel: str, who: str, played: Sequence[Span]) -> tuple[list[Turn], Course]:

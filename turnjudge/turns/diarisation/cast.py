@@ -221,7 +221,10 @@ def _recognise(cast: Cast, pieces: Pieces, rows: np.ndarray, numbers: np.ndarray
         voices = _matched(cast, rows, sums[gains.argmax()])
         cast.voices[numbers] = np.where(half, *voices)
         means = _known(cast, rows)[voices] - own[:, None] * np.column_stack([half, ~half])[..., None]
-        cast.margins[numbers] = (np.diff(apart(own[:, None], means)).ravel() * np.where(half, 1, -1)).clip(min=0)
+        leanings = np.diff(apart(own[:, None], means)).ravel()
+        if division and (half == halves[-1]).all():
+            leanings += division.sides * division.margins
+        cast.voices[numbers], cast.margins[numbers] = np.where(leanings > 0, *voices), abs(leanings)
     elif alone.min() < _SURELY_KNOWN and seconds(own.sum(axis=0)) < _LONGEST_ASIDE:
         cast.voices[numbers], cast.margins[numbers] = alone.argmin(), -odds[:, alone.argmin()].clip(max=0)
     elif division and seconds(own.sum(axis=0)) >= _LONGEST_ASIDE:

@@ -15,7 +15,7 @@ from turnjudge.turns.diarisation.pieces import Pieces, cut_pieces
 from turnjudge.turns.diarisation.smoothing import smooth
 from turnjudge.turns.diarisation.stretches import Pause, join_touching, pauses_between, sample
 from turnjudge.turns.diarisation.voices import Voices
-from turnjudge.turns.finding import join_pauses
+from turnjudge.turns.finding import TURN_MARGIN, join_pauses
 from turnjudge.turns.played.signs import live_speech
 from turnjudge.turns.spans import Span, gaps, total
 
@@ -117,6 +117,8 @@ def _parties(
     first, second = spoken[at][::sign]
     if not first or (second and second[0] < first[0]):
         raise _unclear_opening(heard[at][0], "is too short to place")
+    if second and second[0][0] - first[0][0] > _LONGEST_ANNOUNCEMENT:
+        raise _unclear_opening(heard[at][0], "gets no answer for a long time, and may be an announcement")
     dropped = sorted(set(stretches) - {stretch for own in heard for stretch in own})
     course = course_of(talks, [*waits, *dropped], track.seconds)
     talkers = [own for own, spans in zip(islands, heard, strict=True) if any(a <= spans[0][0] < b for a, b in talks)]
@@ -175,10 +177,11 @@ def _turns(stretches: Sequence[Span], odds: Sequence[np.ndarray], party: int) ->
     """The turns of one party. No turn reaches across speech that may be the other's."""
     turns: list[Span] = []
     unbroken: list[Span] = []
-    for (start, end), frames in zip(stretches, odds, strict=True):
+    margins = np.r_[0, np.minimum(np.diff(np.ravel(stretches))[1::2] / 2, TURN_MARGIN), 0]
+    for (start, end), frames, (before, after) in zip(stretches, odds, pairwise(margins), strict=True):
         sure = party * frames > _SURE_FRAME
         cuts = np.r_[0, np.flatnonzero(np.diff(sure)) + 1, len(sure)]
-        times = np.linspace(start, end, len(sure) + 1)[cuts].round(3).tolist()
+        times = np.r_[start - before, np.linspace(start, end, len(sure) + 1)[1:-1], end + after][cuts].round(3).tolist()
         for own, span in zip(sure[cuts[:-1]], pairwise(times), strict=True):
             if own:
                 unbroken.append(span)
