@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
-from pathlib import Path
 from types import ModuleType
 
 import numpy as np
@@ -14,6 +13,7 @@ from turnjudge.acoustics.contours import Contours
 from turnjudge.acoustics.silence import find_gaps, without_gaps
 from turnjudge.choices import DEFAULT_ENCODER, DEFAULT_ENGINE, BandName, EngineName, FeatureSetName
 from turnjudge.errors import TurnjudgeError
+from turnjudge.pretrained.hub import name_or_folder
 from turnjudge.schema.features import EXTENDED_NAMES, PAPER_NAMES
 from turnjudge.schema.statuses import OK, SILENT, TOO_SHORT, UNVOICED
 
@@ -48,7 +48,7 @@ def encoder_name(features: str, given: str | None) -> str:
         if given:
             raise TurnjudgeError(f"--encoder has no use with --features {features}. Add --features neural.")
         return ""
-    return str(Path(given).resolve()) if given and Path(given).is_dir() else str(given or DEFAULT_ENCODER)
+    return name_or_folder(given or DEFAULT_ENCODER)
 
 
 def measure_turn(samples: np.ndarray, settings: Settings, excluded: np.ndarray | None = None) -> tuple[np.ndarray, str]:
