@@ -99,7 +99,8 @@ def test_a_model_that_was_trained_so_transcribes_unasked(few, example, tmp_path)
     model = turnjudge.train(log.assign(recogniser=folder), jobs=1)
     score = partial(turnjudge.score, few / "call-02.wav", model, customer="left", jobs=1)
     assert model.recogniser == folder and score().turns["text"].str.contains("not arrived").any()
-    assert "text" not in score(transcribe=False).turns
+    with pytest.raises(TurnjudgeError, match="without the words of 7"):  # it knows nothing else
+        score(transcribe=False)
 
 
 @pytest.mark.slow
