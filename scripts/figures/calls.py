@@ -15,9 +15,10 @@ RATE = 8000
 LEAST_OVERLAP = 0.5  # of the time that a true turn and a found one cover together
 
 
-def _trained(data: Data, share: float) -> turnjudge.Model:
+def _trained(data: Data, share: float, given: float | None = None) -> turnjudge.Model:
     folder = data.staged(TRAINING_SPEAKERS, 160, 0, share)
-    return turnjudge.train(folder / "calls", customer="left", ratings=folder / "ratings.csv")
+    options = {"customer": "left", "ratings": folder / "ratings.csv", "dissatisfied_share": given}
+    return turnjudge.train(folder / "calls", output=folder / "model.json", **options)
 
 
 def _judged(folder: Path, model: turnjudge.Model, *, causal: bool = False) -> pd.DataFrame:
@@ -33,12 +34,15 @@ def _judged(folder: Path, model: turnjudge.Model, *, causal: bool = False) -> pd
 
 def staged(data: Data) -> None:
     usual, mixed = _trained(data, 0.45), data.staged(TEST_SPEAKERS, 40, 1)
+    rare = data.staged(TEST_SPEAKERS, 40, 1, 0.05)
     one_mood = [_judged(data.staged(TEST_SPEAKERS, 40, 2 + share, share), usual) for share in (0, 1)]
     tests = {
         "Moods change within calls": _judged(mixed, usual),
         "The same, with `--causal`": _judged(mixed, usual, causal=True),
         "Each caller keeps one mood": pd.concat(one_mood),
-        "5% of turns unhappy, in training too": _judged(data.staged(TEST_SPEAKERS, 40, 1, 0.05), _trained(data, 0.05)),
+        "Moods change, and the true share is given": _judged(mixed, _trained(data, 0.45, 0.45)),
+        "5% of turns unhappy, in training too": _judged(rare, _trained(data, 0.05)),
+        "The same, and the true share is given": _judged(rare, _trained(data, 0.05, 0.05)),
     }
     print_markdown(
         [

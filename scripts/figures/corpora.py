@@ -57,6 +57,10 @@ def _dialogues(data: Data, learn_from: str) -> None:
         turns = evaluation.predictions
         shares = {"Flagged": turns["judgment"], "True": turns["label"].dropna()}
         shares = {what: f"{(values == 'dissatisfied').mean():.0%}" for what, values in shares.items()}
+        if learn_from == "calls":
+            true = options | {"dissatisfied_share": (turns["label"].dropna() == "dissatisfied").mean()}
+            given = turnjudge.loso_eval(path, folds=10, learn_from=learn_from, **true).models
+            shares["Given the true share"] = f"{given.loc['combined', 'uaf']:.3f}"
         uafs.append(_row(name, evaluation, "uaf") | shares)
         rhos += [_row(name, evaluation, "rho")] * bool(turns["rating"].count())
         of_calls.append(_call_row(name, evaluation))

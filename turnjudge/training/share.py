@@ -5,7 +5,7 @@ import numpy as np
 from turnjudge.training.supervision import Supervision
 
 _BEST_RATED = 0.75  # the quantile of the ratings from which a call's turns count as satisfied
-# Quantiles of those turns' scores, at which the bound is read. The high ones give as much only if the classes lie apart.
+# Quantiles of those turns' scores, at which the bound is read. High ones give as much only if the classes lie apart.
 _LEVELS, _HIGH_LEVELS = (0.3, 0.4, 0.5, 0.6, 0.7), (0.9, 0.97)
 _APART = (0.6, 0.9)  # the high levels' bound as a part of the other, at which the classes overlap, and lie apart
 _EXPLAINING = (0.4, 0.8)  # the correlations with the ratings at which their figure counts for nothing, and in full
