@@ -18,7 +18,9 @@ pytestmark = pytest.mark.slow
 SAID = {
     6: "As I told your colleague on Monday and on Friday: no, don\u2019t close my account! E-mail the café.",
     13: "I know, the account was close to empty (C++ books, $20).",
+    17: "Login AB-123 paid $1,250.50 in Łódź, Hauptstraße",
     25: "我要退款",
+    27: "log in: 12.50",
 }
 
 
@@ -54,6 +56,11 @@ def test_search_needs_all_words_but_not_their_order_case_accents_or_punctuation(
         "c++ $20 (": [1],
         "account " * 2000: [0, 1],
         "退款": [2],
+        '"退款"': [2],
+        "1250 ab123 lodz hauptstrasse": [1],
+        "12.50": [2],
+        '"log in"': [2],
+        '"my acc"': [],
         "call 002": [2],
         "0302": [],  # not the day 2026-03-02
     }

@@ -29,6 +29,17 @@ def test_the_turning_points_label_plays_it_and_its_button_starts_just_before(vis
     assert starts_at(page, page.locator(".turning-point text").click) == near(long_start(22))
     is_at(page, 22)
     assert starts_at(page, page.get_by_role("button", name="Hear the").click) == near(long_start(22) - 5)
+    until(page, f"player.currentTime > {long_start(22) - 4.9}")
+    is_at(page, 22)  # so that W marks the turn that one asked to hear
+
+
+def test_p_plays_on_past_a_turn_that_was_clicked_and_paused(visit, long_report):
+    page = visit(long_report, LONG)
+    starts_at(page, page.get_by_label("Play turn 2 at").click)
+    until(page, f"player.currentTime > {long_start(2) + 0.2}")
+    page.keyboard.press("p")
+    assert starts_at(page, lambda: page.keyboard.press("p")) > long_start(2) + 0.1
+    let_it_reach(page, 3)
 
 
 def test_a_turning_point_after_a_long_silence_is_heard_at_once(visit, model, tmp_path):
@@ -78,6 +89,9 @@ def test_pause_stays_in_sight_and_a_reader_who_scrolls_is_left_alone(visit, long
     assert page.evaluate("scrollY") == 40
     follow.click()
     let_it_reach(page, 10)
+    expect(current_turn(page)).to_be_in_viewport(ratio=1)
+    page.set_viewport_size({"width": size[1], "height": size[0] // 2 + 200})
+    let_it_reach(page, 20)
     expect(current_turn(page)).to_be_in_viewport(ratio=1)
     expect(follow).to_be_hidden()
 

@@ -8,7 +8,7 @@ import pytest
 
 import turnjudge
 from tests.report.browsing import download_marks, expect
-from tests.report.calls import call_table
+from tests.report.calls import call_table, with_audio, write_tones
 from turnjudge.training.corrections import marked_turn
 
 CALL = "view=call&call=call-000"
@@ -30,18 +30,49 @@ def marked(page):
     return (np.flatnonzero(rows) + 1).tolist()
 
 
-def test_marks_stay_on_their_turns_when_the_call_is_cut_anew(visit, model, folder):
-    page = visit(folder, CALL)
+def test_marks_stay_on_their_turns_when_the_call_is_cut_anew(visit, model, tmp_path):
+    table = with_audio(call_table(1), tmp_path / "audio")
+    turnjudge.score(table, model, output=tmp_path, audio_mb=0)
+    page = visit(tmp_path, CALL)
     for turn in (2, 6, 10):
         press(page, turn, "Right")
-    table = call_table(1).drop(index=[0, 9])  # the greeting and the last turn are missed, and all the others move
-    turnjudge.score(table.assign(start=table["start"] - 0.1, end=table["end"] + 0.1), model, output=folder)
-    assert marked(visit(folder, CALL)) == [1, 5]
+    table = table.drop(index=[0, 9])  # the greeting and the last turn are missed, and all the others move
+    table = table.assign(start=table["start"] - 0.1, end=table["end"] + 0.1, text="heard otherwise")
+    turnjudge.score(table, model, output=tmp_path, audio_mb=0)
+    assert marked(visit(tmp_path, CALL)) == [1, 5]
     expect(page.locator(".warning")).to_contain_text("No turn here fits 1 of your marks")
     press(page, 1, "Wrong")
-    marks = pd.read_csv(download_marks(page, folder / "marks.csv"))
-    assert marks[["start", "turn"]].to_numpy().tolist() == [[4.9, 5], [9.0, 10], [0.9, 1]]
-    expect(page.locator(".marks tbody tr").nth(1)).to_contain_text("Fits no turn of this report")
+    marks = pd.read_csv(download_marks(page, tmp_path / "marks.csv"))
+    assert marks[["start", "turn"]].to_numpy().tolist() == [[5.0, 5], [9.0, 10], [0.9, 1]]
+    expect(page.locator(".marks tbody tr").nth(1)).to_contain_text("Fits no turn")
+
+
+def test_a_mark_is_set_aside_while_another_recording_has_its_calls_id(visit, model, tmp_path):
+    monday = with_audio(call_table(1), tmp_path / "monday")
+    tuesday = monday.assign(file=write_tones(tmp_path / "call-000.wav", range(12)))
+    for table in (monday, tuesday):
+        turnjudge.score(table, model, output=tmp_path / "scores", audio_mb=0)
+        page = visit(tmp_path / "scores", CALL)
+        assert marked(page) == []
+        press(page, 2, "Right" if table is monday else "Wrong")
+    assert pd.read_csv(download_marks(page, tmp_path / "marks.csv"))["label"].tolist() == ["dissatisfied"]
+    with page.expect_download() as aside:
+        page.get_by_role("button", name="Save the 1 set aside").click()
+    assert pd.read_csv(aside.value.path())["label"].tolist() == ["satisfied"]
+
+
+def test_without_audio_a_mark_follows_its_words_or_is_set_aside(visit, model, tmp_path):
+    def score(said):
+        table = pd.DataFrame({"call": "call-000", "role": "customer", "text": said, "x_heat": 0.0})
+        turnjudge.score(table, model, output=tmp_path)
+        return visit(tmp_path, CALL)
+
+    page = score(["Good morning", "I want a refund", "Goodbye"])
+    press(page, 2, "Right")
+    press(page, 3, "Right")
+    assert marked(score(["Hello?", "Is anyone there?", "Good morning", "I want a refund!"])) == [4]
+    assert pd.read_csv(download_marks(page, tmp_path / "marks.csv"))["turn"].tolist() == [4]
+    expect(page.locator(".marks tbody tr")).to_contain_text(["I want a refund!", "Set aside"])
 
 
 def test_marks_that_the_first_release_stored_open_whole(visit, folder):
@@ -58,9 +89,9 @@ def test_marks_that_the_first_release_stored_open_whole(visit, folder):
     page.evaluate("(marks) => localStorage.setItem(`turnjudge marks ${location.pathname}`, marks)", json.dumps(stored))
     assert marked(visit(folder, CALL)) == [2, 4]
     marks = pd.read_csv(download_marks(page, folder / "marks.csv"))
-    assert marks.to_numpy().tolist() == [
-        ["call-000", "satisfied", 3.0, 3.7, 4],
-        ["call-000", "dissatisfied", 1.0, 1.7, 2],
+    assert marks.fillna(0).to_numpy().tolist() == [
+        ["call-000", "satisfied", 0, 0, 4],
+        ["call-000", "dissatisfied", 0.9, 1.8, 2],
         ["another", "satisfied", 3.0, 4.0, 2],
     ]
     expect(page.locator(".marks tbody th")).to_contain_text(["Replaced by", "call-000", "call-000", "Not in this"])

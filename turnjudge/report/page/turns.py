@@ -1,5 +1,7 @@
 """What the page needs to know of some whole calls: their turns, and a line about each call."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
@@ -31,6 +33,7 @@ def page_turns(scored: pd.DataFrame) -> pd.DataFrame:
             .groupby([calls, file], sort=False)
             .transform("first")
             .astype("Int64"),
+            "bytes": file[is_new_file].map(_size).astype("Int64"),
             "holdStart": phase["hold_start"],
             "holdEnd": phase["hold_end"],
             "until": np.fmax(times["end"].where(times["aligned"]), phase["recording_end"]),
@@ -48,6 +51,14 @@ def page_turns(scored: pd.DataFrame) -> pd.DataFrame:
             "text": given["text"].astype("str"),
         }
     )
+
+
+def _size(recording: str) -> int | None:
+    """By this a mark knows its recording from another of the same name, wherever that is moved. None for a URL."""
+    try:
+        return Path(recording).stat().st_size
+    except (OSError, ValueError):
+        return None
 
 
 def _ones(holds: pd.Series) -> pd.Series:

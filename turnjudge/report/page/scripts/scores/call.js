@@ -67,7 +67,7 @@ async function callView(left) {
   function playOrPause() {
     scrolledTo = scrollY;
     if (player.isPlaying()) player.pause();
-    else if (!player.resumeIn(selected)) player.playFrom(selected ?? turns[0]);
+    else player.playOn(selected ?? turns[0]);
   }
 
   function onMove(turn, seconds) {
@@ -88,6 +88,9 @@ async function callView(left) {
     if (sounding) transcript.rowOf(sounding).classList.remove("sounding");
     if ((sounding = turn)) transcript.rowOf(turn).classList.add("sounding");
   }
+
+  // Turning a phone moves the page, which is no sign that the reader has scrolled.
+  addEventListener("resize", () => sounding && followButton.hidden && reveal(sounding), { signal: left });
 
   const [previous, next] = place < 0 ? [] : [ordered[place - 1], ordered[place + 1]];
   function step(by) {

@@ -1,49 +1,62 @@
 // The view that lists the marks, and downloads them for training.
 
-/** The marks, moved to this report's turns. One `isLost` if none fits, and `isReplaced` by a later one on its turn. */
+/** Each `mark`, with the `turn` of this report that it lies on, and the `state` of one that does not count here. */
 async function placedMarks() {
-  const all = marks.all();
-  const placed = new Map();
-  const marked = new Set(all.map((mark) => callsById.get(mark.call)).filter(Boolean));
-  for (const call of d3.sort(marked, (call) => call.part)) {
+  const placed = new Map(marks.all().map((mark) => [mark, { mark, state: !callsById.has(mark.call) && "absent" }]));
+  const marked = d3.group(marks.all(), (mark) => callsById.get(mark.call));
+  for (const call of d3.sort([...marked.keys()].filter(Boolean), (call) => call.part)) {
     const turns = await turnsOf(call).catch(() => null); // without the folder, marks are listed as they were stored
-    for (const [number, some] of turns ? marks.byTurn(call, turns) : []) {
-      const turn = turns[number - 1];
-      for (const mark of some) placed.set(mark, { turn, isLost: !turn, isReplaced: turn && mark !== some.at(-1) });
+    for (const [where, some] of d3.group(turns ? marked.get(call) : [], (mark) => whereMarked(mark, turns))) {
+      const turn = turns[where - 1];
+      const stateOf = (mark) => (turn ? mark !== some.at(-1) && "replaced" : (where ?? "lost"));
+      for (const mark of some) placed.set(mark, { mark, turn, state: stateOf(mark) });
     }
   }
-  return all.map((mark) => {
-    const { turn, ...state } = placed.get(mark) ?? { isLost: !callsById.has(mark.call) };
-    const verdict = turn?.p == null ? mark.verdict : labelIf(turn, "right") === mark.label ? "right" : "wrong";
-    return { ...mark, ...(turn && placeOf(callsById.get(mark.call), turn)), ...state, verdict, stored: mark };
-  });
+  return [...placed.values()];
 }
+
+/** A mark keeps the times that were heard, unless only its words led to its turn. */
+function forTraining({ mark, turn }) {
+  if (!turn) return mark;
+  const { start, end } = markedTurn({ ...mark, turn: 1 }, [turn]) ? mark : turn;
+  return { ...mark, start, end, turn: turn.number };
+}
+
+const MARK_STATES = {
+  absent: "Not in this report",
+  lost: "Fits no turn, as this call is now cut",
+  replaced: "Replaced by a later mark on this turn",
+  [SET_ASIDE]: "Set aside: made on other audio or words under this id",
+};
 
 async function marksView(left) {
   const card = h("section.card.flush");
 
-  function download(some) {
-    const href = URL.createObjectURL(new Blob([marksTable(some)], { type: "text/csv" }));
-    h("a", { href, download: "corrections.csv" }).click();
+  function download(some, name) {
+    const href = URL.createObjectURL(new Blob([marksTable(some.map(forTraining))], { type: "text/csv" }));
+    h("a", { href, download: name }).click();
   }
   async function remove(some) {
-    marks.replace(some.map(({ stored }) => stored));
+    marks.replace(some.map(({ mark }) => mark));
     await show();
     (card.querySelector("button") ?? document.querySelector("h1")).focus();
   }
 
-  function row(mark) {
-    const { call, turn, start, label, verdict, isLost, isReplaced } = mark;
-    const name = [
-      callsById.has(call) ? h("a", { href: callAddress(call, isLost ? null : turn) }, call) : call,
-      isLost && h("small", callsById.has(call) ? "Fits no turn of this report" : "Not in this report"),
-      isReplaced && h("small", "Replaced by a later mark on this turn"),
-    ];
-    const removal = { onclick: () => remove([mark]), "aria-label": `Remove the mark on ${call}, turn ${turn}` };
+  function row(placed) {
+    const { mark, turn, state } = placed;
+    const [{ call, label }, { number = mark.turn, start }] = [mark, turn ?? mark];
+    const verdict = turn?.p == null ? mark.verdict : labelIf(turn, "right") === label ? "right" : "wrong";
+    const name = callsById.has(call) ? h("a", { href: callAddress(call, turn?.number) }, call) : call;
+    const removal = { onclick: () => remove([placed]), "aria-label": `Remove the mark on ${call}, turn ${number}` };
     return h(
       "tr",
-      h("th", { scope: "row" }, name),
-      h("td", String(turn), start != null && h("span.none", ` at ${clock(start)}`)),
+      h("th", { scope: "row" }, name, state && h("small", MARK_STATES[state])),
+      h(
+        "td",
+        String(number),
+        start != null && h("span.none", ` at ${clock(start)}`),
+        turn?.text && h("small.extra", { dir: "auto" }, `“${turn.text}”`),
+      ),
       h("td.extra", capitalised(verdict)),
       h("td", badge(label === "dissatisfied")),
       h("td.number", h("button.quiet", removal, "Remove")),
@@ -52,7 +65,9 @@ async function marksView(left) {
 
   async function show() {
     const all = await placedMarks();
-    const valid = all.filter(({ isReplaced }) => !isReplaced);
+    const aside = all.filter(({ state }) => state === SET_ASIDE);
+    const valid = all.filter(({ state }) => state !== SET_ASIDE && state !== "replaced");
+    const offer = (kind, some, name, text) => some.length > 0 && h(kind, { onclick: () => download(some, name) }, text);
     const removeAll = () => confirm(`Remove ${counted(all.length, "mark")}?`) && remove(all);
     if (!all.length) {
       return fill(card, emptyNote("No marks yet", "Open a call, listen, and mark its judgments right or wrong."));
@@ -68,7 +83,8 @@ async function marksView(left) {
       card,
       h(
         "div.filters",
-        h("button.primary", { onclick: () => download(valid) }, `Download ${counted(valid.length, "mark")}`),
+        offer("button.primary", valid, "corrections.csv", `Download ${counted(valid.length, "mark")}`),
+        offer("button", aside, "corrections-set-aside.csv", `Save the ${whole(aside.length)} set aside`),
         h("button.quiet", { onclick: removeAll }, "Remove all"),
       ),
       h("div.scrolls", h("table.marks", h("thead", h("tr", titles)), h("tbody", all.map(row)))),
@@ -84,7 +100,7 @@ async function marksView(left) {
   return [
     heading(
       "Your marks",
-      "They teach the next model. This browser keeps them for this page, as long as it stays in its folder.",
+      "They teach the next model. This browser keeps them under this page's address, so download them before you move it.",
     ),
     storageWarning(),
     await show(),

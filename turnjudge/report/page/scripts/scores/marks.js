@@ -1,11 +1,35 @@
 // The analyst's marks. Each holds the turn's true label, so it stays valid when another model scores the calls.
 
-const placeOf = (call, { start, end, number }) => ({
+const SET_ASIDE = "set aside";
+
+/** Where a turn lies, and signs of what was in it: ids come back, so another call may later lie in the same place. */
+const placeOf = (call, turn, turns) => ({
   call: call.id,
-  start: start ?? null,
-  end: end ?? null,
-  turn: number,
+  start: turn.start ?? null,
+  end: turn.end ?? null,
+  turn: turn.number,
+  bytes: turns.find(({ recording }) => recording === turn.recording).bytes,
+  words: digestOf(turn.text),
 });
+
+/** A number for a text's letters and digits, so that no words are stored. */
+function digestOf(text) {
+  const letters = text?.toLowerCase().match(/[\p{L}\p{N}]/gu);
+  return letters?.reduce((sum, letter) => (Math.imul(sum, 31) + letter.codePointAt(0)) | 0, 0);
+}
+
+/** The number of a mark's turn, `SET_ASIDE` if it was made on other audio or words, or undefined if none fits. */
+function whereMarked(mark, turns) {
+  const turn = markedTurn(mark, turns);
+  if (mark.bytes != null && turns.some(({ bytes }) => bytes != null)) {
+    if (!turns.some(({ bytes }) => bytes === mark.bytes)) return SET_ASIDE;
+    if (mark.end != null) return turn?.number; // the same seconds of the same audio, however they are transcribed
+  }
+  if (mark.words == null || !turns.some(({ text }) => text)) return turn?.number;
+  const alike = turns.filter(({ customer, text }) => customer && digestOf(text) === mark.words);
+  if (alike.includes(turn)) return turn.number;
+  return alike.length === 1 ? alike[0].number : SET_ASIDE;
+}
 
 /** The customer's turn that a mark means, though turns may have been cut anew. `train` has the same rule. */
 function markedTurn(mark, turns) {
@@ -24,7 +48,7 @@ function markedTurn(mark, turns) {
 const marks = (() => {
   // Pages that open from disk may share one storage, so each report keeps its marks under its own path.
   const storageKey = `turnjudge marks ${location.pathname}`;
-  const keyOf = ({ call, start, end, turn }) => JSON.stringify([call, start, end, turn]);
+  const keyOf = ({ call, start, end, turn, bytes, words }) => JSON.stringify([call, start, end, turn, bytes, words]);
   /** Stored marks may name a call by the absolute path of its file. */
   function idOf(name) {
     const parts = /^(\/|\w:)/.test(name) ? name.split(/[\\/]/) : [];
@@ -67,11 +91,11 @@ const marks = (() => {
   return {
     all: () => held,
     areStored: () => stored,
-    /** A call's marks by their turn, or by undefined where none fits. Of several on one turn, the last counts. */
+    /** A call's marks by `whereMarked`. Of several on one turn, the last counts. */
     byTurn: (call, turns) =>
       d3.group(
         held.filter((mark) => mark.call === call.id),
-        (mark) => markedTurn(mark, turns)?.number,
+        (mark) => whereMarked(mark, turns),
       ),
     replace,
     /** Call `show` whenever another tab has changed the marks, until `left` fires. */

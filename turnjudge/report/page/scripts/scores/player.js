@@ -24,7 +24,7 @@ function createPlayer(call, turns, left, { onMove, onChange }) {
   const isOneRecording = call.timed && call.audio?.length === 1;
   const sourceOf = audioSources(left);
   let queue = [];
-  let frame, heard, goesOn, loaded, isLoading;
+  let frame, heard, awaited, goesOn, loaded, isLoading;
 
   const pieceOf = (turn, start = turn.start) => ({
     turn,
@@ -61,7 +61,8 @@ function createPlayer(call, turns, left, { onMove, onChange }) {
     const now = audio.currentTime + (turn.offset ?? 0);
     if (audio.currentTime >= to) return start(queue.slice(1));
     const begun = runsOn ? turns.slice(turn.number).filter(({ start }) => start <= now + MARGIN) : [];
-    heard = d3.greatest([turn, ...begun], ({ start }) => start ?? 0);
+    const latest = d3.greatest([turn, ...begun], ({ start }) => start ?? 0);
+    heard = latest.number < awaited.number ? awaited : latest;
     onMove(heard, now);
   }
 
@@ -72,24 +73,31 @@ function createPlayer(call, turns, left, { onMove, onChange }) {
   }
 
   function playTurn(turn) {
-    goesOn = false;
+    [goesOn, awaited] = [false, turn];
     start(recordingOf(call, turn) ? [pieceOf(turn)] : []);
   }
 
   /** From a turn, or a moment in it, to the end. A call in several files is played turn by turn. */
-  function playFrom(turn, moment = turn.start) {
-    goesOn = true;
+  function playFrom(turn, moment = turn.start, shownFirst = turn) {
+    [goesOn, awaited] = [true, shownFirst];
     const rest = turns.slice(turn.number - 1).filter((later) => recordingOf(call, later));
     const pieces = rest.map((later) => pieceOf(later, later === turn ? moment : later.start));
     start(isOneRecording && rest.length ? [{ ...pieces[0], to: Infinity, runsOn: true }] : pieces);
   }
 
-  /** What was said in the last seconds before a turn is often its cause, so that is played first. */
+  /** What was said in the last seconds before a turn is often its cause, so that is played first, as part of it. */
   function leadInto(turn) {
-    const before = turns[turn.number - 2];
-    const moment = (call.timed ? turn.start : before?.end) - LEAD_IN;
-    if (before?.end != null && before.end > moment) playFrom(before, Math.max(moment, before.start));
-    else playFrom(turn);
+    const earlier = turns.slice(call.timed ? 0 : Math.max(turn.number - 2, 0), turn.number - 1);
+    const moment = (call.timed ? turn.start : earlier[0]?.end) - LEAD_IN;
+    const first = earlier.find(({ end }) => end > moment) ?? turn;
+    playFrom(first, first === turn ? turn.start : Math.max(moment, first.start), turn);
+  }
+
+  /** Play on, from where the sound was paused if that was within this turn. */
+  function playOn(turn) {
+    if (!queue.length || turn !== heard) playFrom(turn);
+    else if (goesOn) resume();
+    else playFrom(turn, audio.currentTime + (turn.offset ?? 0) + MARGIN);
   }
 
   Object.assign(audio, {
@@ -110,12 +118,11 @@ function createPlayer(call, turns, left, { onMove, onChange }) {
     isPlaying,
     playTurn,
     playFrom,
+    playOn,
     leadInto,
     /** If something is playing, take the sound to this turn. */
     skipTo: (turn) => isPlaying() && (goesOn ? playFrom(turn) : playTurn(turn)),
     pause: () => (isLoading ? start([]) : audio.pause()),
-    /** Go on where the sound was paused, if that was within this turn. */
-    resumeIn: (turn) => queue.length > 0 && turn === heard && Boolean(resume()),
     stop: () => start([]),
     setSpeed: (speed) => (audio.defaultPlaybackRate = audio.playbackRate = speed),
   };

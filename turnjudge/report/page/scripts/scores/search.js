@@ -6,14 +6,31 @@ const ACCENTS = /[\u0300-\u036f]*/;
 /** Accents become characters of their own, which a pattern can skip. Patterns are tested on such text only. */
 const decomposed = (text) => (text ?? "").normalize("NFD");
 
-/** A pattern for a word or a phrase, or "" if it is only punctuation. "dont" finds "don't", but "12" not "1-2". */
-function patternOf(typed) {
-  const bare = decomposed(typed).replace(new RegExp(ACCENTS, "g"), "");
-  const words = bare.match(/[^\p{P}\s]+/gu) ?? [];
-  const letter = (one) => `\\u{${one.codePointAt(0).toString(16)}}${ACCENTS.source}`;
-  const spelt = (word) => [...word].map(letter).join(/\d/.test(word) ? "" : "['’.-]?");
-  const wordStart = /^[a-z]{1,3}$/i.test(words[0]) ? "(?<![a-z\\u0300-\\u036f])" : ""; // or "no" would find "know"
-  return words.length ? wordStart + words.map(spelt).join("[\\p{P}\\s]*") : "";
+const TWINS = { l: "[lł]", o: "[oø]", d: "[dđ]", s: "(?:[sß]|(?<=ß))" }; // letters that do not decompose
+const PLAIN = { ł: "l", ø: "o", đ: "d", ß: "ss" };
+const IN_WORD = "[\\p{LC}\\d\\u0300-\\u036f]"; // of scripts that put spaces between words
+
+/** What may stand before the `rest` of a term, where `typed` stood between it and the letter `before`. */
+function gapPattern(before, typed, rest) {
+  const [inNumber, atThousands] = [/^\d\d/.test(before + rest), /^(\d{3})+(?!\d)/.test(rest)];
+  if (!typed) return !inNumber ? "['’.-]?" : atThousands ? "[,.]?" : "";
+  return /\s/.test(typed) || (inNumber && !atThousands) ? "[\\p{P}\\s]+" : "[\\p{P}\\s]*";
+}
+
+/** A pattern for a word or a phrase, or "" if it is only punctuation. */
+function patternOf(term) {
+  const bare = decomposed(term)
+    .toLowerCase()
+    .replace(new RegExp(ACCENTS, "g"), "")
+    .replace(/[łøđß]/g, (one) => PLAIN[one]);
+  const letters = [...bare.matchAll(/([\p{P}\s]*)([^\p{P}\s])/gu)].map(({ 1: typed, 2: letter, index }, place, all) => {
+    const gap = place ? gapPattern(all[place - 1][2], typed, bare.slice(index + typed.length)) : "";
+    return gap + (TWINS[letter] ?? `\\u{${letter.codePointAt(0).toString(16)}}`) + ACCENTS.source;
+  });
+  const isQuoted = /^["“„].*["“”]$/.test(bare);
+  const isShort = /^[a-z]{1,3}\b/.test(bare); // or "no" would find "know"
+  if (!letters.length) return "";
+  return (isQuoted || isShort ? `(?<!${IN_WORD})` : "") + letters.join("") + (isQuoted ? `(?!${IN_WORD})` : "");
 }
 
 /** The `terms` that must all occur, and the whole `phrase`. Words in double quotes are one term. */

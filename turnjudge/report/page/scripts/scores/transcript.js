@@ -66,7 +66,7 @@ function createTranscript(call, turns, left, { onPick, onFocus }) {
     for (const turn of turns)
       for (const button of rows[turn.number - 1].querySelectorAll(".verdicts button"))
         button.ariaPressed = isMarked(turn, button.name);
-    const count = marked.get(undefined)?.length;
+    const count = d3.sum([undefined, SET_ASIDE], (key) => marked.get(key)?.length);
     const link = h("a", { href: viewAddress("marks") }, "the list");
     fill(lost, `No turn here fits ${whole(count)} of your marks on this call. See `, link, ".").hidden = !count;
   }
@@ -74,7 +74,9 @@ function createTranscript(call, turns, left, { onPick, onFocus }) {
   /** Press or release a button as the reader sees it. */
   function mark(turn, verdict) {
     const wereStored = marks.areStored();
-    const added = isMarked(turn, verdict) ? [] : [{ ...placeOf(call, turn), label: labelIf(turn, verdict), verdict }];
+    const added = isMarked(turn, verdict)
+      ? []
+      : [{ ...placeOf(call, turn, turns), label: labelIf(turn, verdict), verdict }];
     marks.replace(marked.get(turn.number) ?? [], ...added);
     showMarks();
     announce(`Turn ${turn.number} is ${added.length ? `marked ${verdict}` : "not marked"}`);
