@@ -95,6 +95,8 @@ def test_ratings_are_predicted_on_the_users_scale():
         ({"label": None, "call_rating": 5}, {}, "one class only"),
         ({"speaker": "s"}, {}, "one speaker only"),
         ({"label": None, "call_rating": None}, {}, "nothing to learn from"),
+        ({"call_rating": lambda t: 6 - t["call_rating"]}, {}, "contradict each other"),
+        ({"label": None, "call_rating": lambda t: t["call_rating"] // 4}, {}, "--column label=HEADER"),
         ({"role": "agent"}, {}, "no customer turns"),
         ({"label": None, "call_rating": lambda t: t["call_rating"] * 2}, {}, "--scale LOW HIGH"),
         ({"call_rating": lambda t: t.index % 2 + 1}, {}, "more than one `call_rating`"),

@@ -22,6 +22,7 @@ from turnjudge.training.starts import starts_for
 from turnjudge.training.supervision import Supervision
 
 CORRECTION = "correction"  # the column that holds an analyst's marks, as labels
+_CONTRARY, _FEWEST_CONTRARY = 0.3, 10  # a correlation, and the rated calls with labels that can show it
 
 
 @dataclass(frozen=True)
@@ -214,6 +215,7 @@ def _check(dataset: Dataset) -> None:
             f"has nothing to learn from. Add {wanted} values; call ratings can come from --ratings FILE. "
             "To fit the starter without any, give `train` no such column and no option about ratings or shares."
         )
+    _require_agreement(supervision.take(np.flatnonzero(supervision.sampled)))
     if supervision.by_labels:
         _require_two_classes(supervision.label[supervision.sampled], "labelled turns")
     elif len(np.unique(ratings)) == 1:
@@ -233,6 +235,17 @@ def _check(dataset: Dataset) -> None:
         raise TurnjudgeError(f"--topology {recipe.topology} needs call ratings. Add them, or leave the option out.")
     if recipe.name == "paper" and not (supervision.sampled.any() and len(dataset.observed.features.names)):
         raise TurnjudgeError("--recipe paper needs features and turn labels. Add them, or leave the option out.")
+
+
+def _require_agreement(labelled: Supervision) -> None:
+    """Ratings that run against the labels would teach the opposite of them."""
+    if not len(labelled.label) or len(ratings := labelled.rated_calls[1]) < _FEWEST_CONTRARY:
+        return
+    if labelled.call_correlation(labelled.label) < -max(_CONTRARY, 3 / np.sqrt(len(ratings))):
+        raise TurnjudgeError(
+            "its labels and ratings contradict each other: calls with dissatisfied turns have the higher ratings. "
+            "If higher is worse, list the ratings worst first, as in --answers 1,0. Or give --learn-from turns."
+        )
 
 
 def _require_two_classes(labels: np.ndarray, what: str) -> None:
