@@ -1,10 +1,7 @@
 """`LiveCall`: judging a call while it runs."""
 
-import math
 import os
 from dataclasses import replace
-from numbers import Real
-from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -28,6 +25,7 @@ from turnjudge.turns.spans import Span
 
 _DECIMALS = 6
 _WAIT_FOR_WORDS = 3.0  # seconds after a turn's end, before it may raise an alert without them
+_LONGEST_MUTE = 20.0  # seconds
 _LOUDEST = 100.0  # times full scale; floats beyond it are integers that were not scaled
 
 
@@ -107,6 +105,8 @@ class LiveCall:
         self._is_closed = True
         events = [event for block in self._sides.rest() for event in self._hear(block)]
         events += self._take(self._finder.rest()) + self._settle()
+        if not self._dialogue.turns and self.seconds > _LONGEST_MUTE:
+            log.warning("A live call of %.0f s had no speech on the customer's side alone.", self.seconds)
         if self._dialogue.turns and not self._has_judged:
             needs = " or ".join(own.title for own in self.model.sources.values() if not own.is_weak)
             log.warning("None of a live call's turns could be judged. The model goes by %s.", needs)
@@ -192,7 +192,7 @@ def _check(model: Model, rate: int, alert_threshold: float | None) -> None:
         )
     if own := [name for name in model.features if not is_acoustic(name)]:
         raise TurnjudgeError(f"The model reads {own[0]}, which a live call does not have. Train one without it.")
-    if alert_threshold is not None and not 0 <= cast(Real, alert_threshold) <= math.inf:
+    if alert_threshold is not None and not alert_threshold >= 0:
         raise TurnjudgeError(f"alert_threshold is {alert_threshold!r}. It must be 0 or more.")
 
 

@@ -147,7 +147,8 @@ class Dialogue:
             if prompts and found:
                 found = shared_out(len(prompts), found)
             elif prompts:  # without the agent's audio nothing is known of the waits
-                found = [Turn(None, *[own.time if agents_turns else math.nan] * 2, "agent") for own in prompts]
+                times = [own.time if agents_turns else math.nan for own in prompts]
+                found = [Turn(None, time, time, "agent") for time in times]
             rows += [replace(row, text=own.text) for row, own in zip(found, prompts, strict=False)] or found
             span = (turn.start, turn.end) if has_clock else (math.nan, math.nan)
             rows.append(Turn(None, *span, text=turn.text))

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass, replace
 from typing import Literal
 
-from turnjudge.model.alert import run_weight
+from turnjudge.model.alert import Run
 
 
 @dataclass(frozen=True)
@@ -28,23 +28,23 @@ class Event:
 
 
 class Alarm:
-    """Raises one alert in each run of dissatisfied turns that grows heavier than `threshold`."""
+    """Raises one alert in each run of trouble that grows heavier than `threshold`."""
 
     def __init__(self, threshold: float) -> None:
         self._threshold = threshold
         self._turn = self._raised_at = 0
-        self._before = self._weight = 0.0
+        self._before = self._run = Run()
 
     def alerts(self, event: Event) -> list[Event]:
         """For the latest turn, which may be given again when its words come late."""
         if event.turn != self._turn:
-            self._turn, self._before = event.turn, self._weight
+            self._turn, self._before = event.turn, self._run
         if event.p_dissatisfied is None:
             return []
-        self._weight = run_weight(self._before, event.p_dissatisfied, event.judgment == "dissatisfied")
-        if not self._weight and self._raised_at != event.turn:
+        self._run = self._before.then(event.p_dissatisfied, event.judgment == "dissatisfied")
+        if not self._run.weight and self._raised_at != event.turn:
             self._raised_at = 0
-        if self._raised_at or self._weight <= self._threshold:
+        if self._raised_at or self._run.weight <= self._threshold:
             return []
         self._raised_at = event.turn
         return [replace(event, kind="alert")]

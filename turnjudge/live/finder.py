@@ -6,9 +6,10 @@ from functools import cache, partial
 
 import numpy as np
 
-from turnjudge.live.tape import Tape
+from turnjudge.live.tape import Clip, Tape
 from turnjudge.turns.finding import BREATH, LONGEST_FOUND_TURN, LONGEST_PAUSE, TURN_MARGIN, join_pauses, speech_among
 from turnjudge.turns.levels import FRAMES_PER_SECOND, SILENT, frame_levels, noise_ceiling
+from turnjudge.turns.played.recurrence import is_same_wave
 from turnjudge.turns.played.signs import outside_played
 from turnjudge.turns.sounds import find_sounds
 from turnjudge.turns.spans import Span, union
@@ -25,7 +26,7 @@ _UNPAUSED = 8.0  # of sound without a pause stay undecided, since it takes that 
 
 _PAUSE_STEPS = 5
 _DROP = 15.0  # dB below the loudest frame since the last search, at which the customer may have paused
-_ABOVE_NOISE = 3.0  # dB
+_ABOVE_NOISE = _AS_LOUD = 3.0  # dB
 
 
 class _Side:
@@ -179,6 +180,8 @@ class TurnFinder:
                 ceiling[: max(round((side.decided - origin) * FRAMES_PER_SECOND), 0)] = np.inf
                 sounds = find_sounds(levels[number], ceiling)
                 new = speech_among(sounds, tracks[number], listeners[number], side.peaks)
+                if number == CUSTOMER:
+                    new = [(span, peak) for span, peak in new if not _is_copy(span, tracks, levels)]
                 found[number] = [(in_call(span), peak) for span, peak in new]
                 edges = (np.divide(sound.edges, FRAMES_PER_SECOND).tolist() for sound in sounds)
                 heard[number] = [in_call(span) for span in edges]
@@ -209,3 +212,11 @@ class TurnFinder:
 
     def _widened(self, turn: Span) -> Span:
         return max(round(turn[0] - TURN_MARGIN, 2), 0.0), min(round(turn[1] + TURN_MARGIN, 2), self.now)
+
+
+def _is_copy(span: Span, tracks: Sequence[Clip], levels: Sequence[np.ndarray]) -> bool:
+    """Whether the agent's side has the same sound as loud. A greeting on both comes before all else that shows it."""
+    own, other = (
+        side[round(span[0] * FRAMES_PER_SECOND) : round(span[1] * FRAMES_PER_SECOND)].max() for side in levels
+    )
+    return bool(other > own - _AS_LOUD) and is_same_wave(*(track.cut(*span) for track in tracks))

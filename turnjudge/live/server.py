@@ -124,7 +124,8 @@ class Server:
 
         def send(events: list[Event]) -> None:
             for line in (event.to_json(protocol.id) for event in events):
-                for outlet in (self._printer, *answers, *posts):
+                self._printer.put(line)
+                for outlet in answers + posts:
                     outlet.put(line)
 
         code, problem = WSCloseCode.OK, ""

@@ -1,8 +1,10 @@
-"""When a run of dissatisfied turns is worth an alert. A run weighs the sum of its turns' probabilities."""
+"""When a run of trouble is worth an alert. A run weighs the sum of its dissatisfied turns' probabilities."""
 
 from dataclasses import dataclass
 
 from turnjudge.arrays import Number, require
+
+_ENDING_TURNS = 2  # satisfied ones in a row; a caller answers calmly between a bot's stumbles
 
 
 @dataclass(frozen=True)
@@ -14,6 +16,14 @@ class Alert:
         require(self.threshold >= 0, "needs an alert threshold of 0 or more")
 
 
-def run_weight(before: float, p: float, dissatisfied: bool) -> float:
-    """That of the run up to a turn, from that up to the turn before."""
-    return before + p if dissatisfied else 0.0
+@dataclass(frozen=True)
+class Run:
+    """The run of trouble that a call is in. Its weight is 0 if there is none."""
+
+    weight: float = 0.0
+    calm_turns: int = 0
+
+    def then(self, p: float, dissatisfied: bool) -> "Run":
+        if dissatisfied:
+            return Run(self.weight + p)
+        return Run(self.weight, self.calm_turns + 1) if self.calm_turns + 1 < _ENDING_TURNS else Run()

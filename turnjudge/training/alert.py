@@ -1,10 +1,11 @@
 """Setting the alert's threshold on held-out causal probabilities."""
 
 import math
+from itertools import accumulate
 
 import numpy as np
 
-from turnjudge.model.alert import Alert, run_weight
+from turnjudge.model.alert import Alert, Run
 from turnjudge.training.supervision import Supervision
 
 FALSE_ALERTS = 0.05  # the most of the well-rated calls that may raise one
@@ -15,12 +16,14 @@ def fit_alert(p: np.ndarray, turn_threshold: float, supervision: Supervision) ->
 
     The badly rated calls have no say in it, so the share of them that it catches is held out.
     """
-    firsts, weights = supervision.firsts, np.zeros(len(p))
-    for turn, own in enumerate(p.tolist()):
-        goes_on = turn and supervision.call[turn] == supervision.call[turn - 1]
-        weights[turn] = run_weight(weights[turn - 1] if goes_on else 0.0, own, own > turn_threshold)
-    calls, labels = np.split(weights, firsts[1:]), supervision.call_label[firsts]
-    good, bad = ([calls[at] for at in np.flatnonzero(labels == label)] for label in (0, 1))
+    firsts = supervision.firsts
+
+    def weights(call: np.ndarray) -> np.ndarray:
+        runs = accumulate(call.tolist(), lambda run, own: run.then(own, own > turn_threshold), initial=Run())
+        return np.array([run.weight for run in runs][1:])
+
+    calls, labels = np.split(p, firsts[1:]), supervision.call_label[firsts]
+    good, bad = ([weights(calls[at]) for at in np.flatnonzero(labels == label)] for label in (0, 1))
     if not good or not bad:
         return Alert()
     peaks = sorted(own.max() for own in good)
