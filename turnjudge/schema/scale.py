@@ -53,7 +53,10 @@ def scale_of(ratings: np.ndarray, column: str, ends: tuple[float, float] | None,
 
 
 def unknown_scale(ratings: np.ndarray, column: str) -> TurnjudgeError:
-    return TurnjudgeError(f"{_span(ratings, column)}, so it is not on the 1 to 5 scale. Give yours: --scale LOW HIGH.")
+    said = f"{_span(ratings, column)}, so it is not on the 1 to 5 scale. Give yours: --scale LOW HIGH."
+    if len(np.unique(ratings[~np.isnan(ratings)])) == 2:
+        said += " Higher must be better. If they are labels, use --column label=HEADER, --dissatisfied and --satisfied."
+    return TurnjudgeError(said)
 
 
 def _span(ratings: np.ndarray, column: str) -> str:
