@@ -23,7 +23,7 @@ function overview() {
         unjudged > 0 && figure(whole(unjudged), "No evidence"),
         figure(
           measure.format(d3.mean(judgedCalls, measure.of)),
-          model.callRatings ? "Mean rating" : "Mean chance of satisfaction",
+          model.callRatings ? "Mean predicted rating" : "Mean chance of satisfaction",
         ),
       ),
     ),
