@@ -13,7 +13,7 @@ def demo(
     context: Context,
     folder: Annotated[Path, Argument(metavar="[DIR]", help="Where the example goes.")] = Path("turnjudge-demo"),
 ) -> None:
-    """Write a small synthetic example, then train on it and score it, showing each command."""
+    """Write a small synthetic example, train on it, score it and replay a call live, showing each command."""
     turnjudge.write_example(folder)
     print(f"{folder} holds synthetic calls to a voice bot, the bot's log, and a survey's ratings of most calls.")
     calls, model = folder / "calls", folder / "model.json"
@@ -21,6 +21,7 @@ def demo(
     for words in (
         ["train", calls, *reading, "-o", model],
         ["score", calls, *reading, "--model", model, "-o", folder / "scores"],
+        ["replay", calls / "call-01.opus", *reading[:4], "--model", model],
     ):
         arguments = list(map(str, words))
         print(f"\n$ turnjudge {shlex.join(arguments)}", flush=True)
