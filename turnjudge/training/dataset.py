@@ -140,8 +140,9 @@ def _dataset(turns: pd.DataFrame, recipe: Recipe) -> Dataset:
     rating = np.where(picked, np.nan, rating)
     group, groups, grouped_by = groups_of(turns, observed)
     call_label = scale.labels(call_rating) if scale else np.full(len(label), np.nan)
+    is_best = call_rating == (scale.high if scale else np.inf)
     truth = Supervision(
-        observed.call, group, np.where(picked, correction, label), picked, rating, call_rating, call_label
+        observed.call, group, np.where(picked, correction, label), picked, rating, call_rating, call_label, is_best
     )
     supervision = truth
     if recipe.learn_from == "calls":

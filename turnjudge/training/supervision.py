@@ -16,7 +16,8 @@ from turnjudge.training.calibration import fit_link, link_for_share
 _ENOUGH_LABELS = 25  # of each class, to measure a model by
 _RATINGS_AS_LABELS = 50  # the most labels that the ratings are worth, on what they say only indirectly of turns
 _CALL_WEIGHT = 3.0  # a call's mean is about this much less noisy than one turn
-_BEST_RATED_WEIGHT = 0.2  # of each turn of the best-rated calls, against a label
+_BEST_RATED_WEIGHT = 2.0  # of all the turns of a best-rated call together, in labels
+_USUAL_TURNS = 10  # a shorter call has no more weight for each turn than one of this length
 _CORRECTION_WEIGHT = 0.2  # people mark the odd turns; in full, those would unteach the usual ones
 EXPECTED_CORRELATION = 0.35  # of a source's scores with the labels or ratings, before any are seen
 _EXPECTATION_CALLS = 50  # the rated calls that an expected correlation is worth
@@ -38,6 +39,7 @@ class Supervision:
     rating: np.ndarray
     call_rating: np.ndarray
     call_label: np.ndarray
+    is_best: np.ndarray  # the call has the best rating that its scale allows
 
     def take(self, turns: np.ndarray) -> "Supervision":
         return Supervision(*(getattr(self, field.name)[turns] for field in fields(self)))
@@ -112,14 +114,13 @@ class Supervision:
             rows = sparse.vstack([main.rows, weight * turns[self.picked]], format="csr")
             main = replace(main, rows=rows, target=np.r_[main.target, weight * signs])
         alike = []
-        if len(ratings) and (best := (self.call_rating == ratings.max()) & np.isnan(self.label)).any():
+        if (best := self.is_best & ~np.isnan(self.call_rating) & np.isnan(self.label)).any():
             # A call's mean says nothing of a turn that every call has once, such as its opening. But the turns of the
             # best-rated calls are nearly all satisfied, so they should score alike.
-            alike = [
-                Equations(
-                    np.sqrt(_BEST_RATED_WEIGHT) * turns[best], np.zeros(best.sum()), of_calls=False, restrains=True
-                )
-            ]
+            weight = sparse.diags_array(
+                np.sqrt(_BEST_RATED_WEIGHT / np.bincount(self.call)[self.call[best]].clip(min=_USUAL_TURNS))
+            )
+            alike = [Equations(weight @ turns[best], np.zeros(best.sum()), of_calls=False, restrains=True)]
         return [[main, *blocks, *alike], [main, *alike * main.of_calls]] if blocks else [[main, *alike]]
 
     def log_likelihood(self, scores: np.ndarray) -> float:
