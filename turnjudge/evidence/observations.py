@@ -44,11 +44,11 @@ class Observations:
         call, is_customer = pd.factorize(turns["call"])[0], (turns["role"] == "customer").to_numpy()
         rows = np.flatnonzero(is_customer)
         sources = list(sources or source_names())
-        sentences = Sentences.of(turns if prompts or (vocabulary is None and "acts" in sources) else turns[:0])
-        acts = acts_of(turns, vocabulary, sentences.prompts(prompts))
+        sentences = Sentences.of(turns) if prompts or (vocabulary is None and "acts" in sources) else None
+        acts = acts_of(turns, vocabulary, sentences.prompts(prompts) if sentences else {})
         exchanges = Exchanges(turns, rows, call[rows], acts, causal)
         inputs = {name: SOURCES[name].observe(exchanges) for name in sources}
-        unprompted = (turns.filter(_OF_ACTS), sentences) if sentences.texts and not prompts else None
+        unprompted = (turns.filter(_OF_ACTS), sentences) if sentences and sentences.texts and not prompts else None
         return cls(rows, call[rows], inputs, ActSequences.of(acts, call, is_customer), causal, prompts, unprompted)
 
     def with_prompts(self, turns: np.ndarray) -> "Observations":
