@@ -15,7 +15,7 @@ from turnjudge.limits import HIGHEST_RATE, LOWEST_RATE
 from turnjudge.live.dialogue import LONGEST_TEXT, Dialogue
 from turnjudge.live.events import Alarm, Event
 from turnjudge.live.finder import TurnFinder
-from turnjudge.live.sides import Sides
+from turnjudge.live.steps import Steps
 from turnjudge.live.tape import Clip
 from turnjudge.model.explain import explain
 from turnjudge.model.model import Model
@@ -49,7 +49,7 @@ class LiveCall:
         self._settings = Settings(
             self.model.band or "telephone", self.model.feature_set or "paper", encoder=self.model.encoder
         )
-        self._sides, self._finder = Sides(int(rate), self._settings.rate), TurnFinder(self._settings.rate)
+        self._steps, self._finder = Steps(int(rate), self._settings.rate), TurnFinder(self._settings.rate)
         self._dialogue = Dialogue(self._settings.names if self.model.feature_set else ())
         self._alarm = Alarm(self.model.alert.threshold if alert_threshold is None else alert_threshold)
         self._unsettled: Event | None = None  # the latest turn, until the alarm has had it
@@ -59,7 +59,7 @@ class LiveCall:
     @property
     def seconds(self) -> float:
         """The length of the audio so far."""
-        return self._sides.seconds
+        return self._steps.seconds
 
     def feed(
         self, customer: "ArrayLike | bytes | None" = None, agent: "ArrayLike | bytes | None" = None
@@ -69,7 +69,7 @@ class LiveCall:
         chunks = [_samples("customer", customer), _samples("agent", agent)]
         events: list[Event] = []
         if chunks[0] is not None or chunks[1] is not None:
-            for block in self._sides.add(chunks):
+            for block in self._steps.add(chunks):
                 events += self._hear(block)
         return events
 
@@ -103,7 +103,7 @@ class LiveCall:
         if self._is_closed:
             return []
         self._is_closed = True
-        events = [event for block in self._sides.rest() for event in self._hear(block)]
+        events = [event for block in self._steps.rest() for event in self._hear(block)]
         events += self._take(self._finder.rest()) + self._settle()
         if not self._dialogue.turns and self.seconds > _LONGEST_MUTE:
             log.warning("A live call of %.0f s had no speech on the customer's side alone.", self.seconds)

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from turnjudge.corpus.logged import shared_out
-from turnjudge.live.finder import REMEMBERED
+from turnjudge.live.side import REMEMBERED
 from turnjudge.schema.call import Turn
 from turnjudge.schema.columns import PHASE_COLUMNS
 from turnjudge.schema.cue import joined

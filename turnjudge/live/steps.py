@@ -13,8 +13,8 @@ _PATIENCE = 0.2  # for a side that is fed by itself
 _MOST_APART = 10.0
 
 
-class Sides:
-    """The customer's side and the agent's. A side that is left out is silent, unless the two are fed in turns."""
+class Steps:
+    """Side 0 is the customer's. A side that is left out is silent, unless the two are fed in turns."""
 
     def __init__(self, rate: int, wanted_rate: int) -> None:
         self._rate = rate
