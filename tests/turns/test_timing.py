@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from turnjudge.turns.timing import phone_events, talk_figures, timing_events, waits
+from turnjudge.turns.timing import Timing, talk_figures, waits
 
 NAN = np.nan
 CALL = pd.DataFrame(
@@ -28,14 +28,14 @@ def test_queue_and_hold_are_neither_waits_nor_silence():
 
 def test_a_hold_and_a_transfer_are_events_of_their_own_call():
     both = pd.concat([CALL, CALL.assign(call="b")], ignore_index=True)
-    events = phone_events(both)
+    events = pd.DataFrame(Timing(both).phone_events, both.index)
     assert np.flatnonzero(events["hold"]).tolist() == [4, 5, 11, 12]
     assert np.flatnonzero(events["transfer"]).tolist() == [5, 12]
-    assert timing_events(both)[4:7].tolist() == ["hold", "transfer", "long wait"]
+    assert Timing(both).events[4:7].tolist() == ["hold", "transfer", "long wait"]
 
 
 def test_a_table_that_was_not_divided_has_no_such_figures():
     plain = CALL[["call", "role", "start", "end"]]
     assert talk_figures(plain)[["duration", "queue_time", "hold_time", "transfers"]].isna().all(axis=None)
-    assert not phone_events(plain).any(axis=None)
+    assert not np.any(list(Timing(plain).phone_events.values()))
     assert talk_figures(plain.assign(queue_end=0.0))["hold_time"].tolist() == [0]

@@ -115,18 +115,6 @@ def phases(turns: pd.DataFrame) -> pd.DataFrame:
     return turns.reindex(columns=list(PHASE_COLUMNS)).astype(float)
 
 
-def lacks_agent(turns: pd.DataFrame) -> pd.Series:
-    return pd.Series(Timing(turns).lacks_agent, turns.index)
-
-
-def phone_events(turns: pd.DataFrame) -> pd.DataFrame:
-    return pd.DataFrame(Timing(turns).phone_events, turns.index)
-
-
-def timing_events(turns: pd.DataFrame) -> pd.Series:
-    return pd.Series(Timing(turns).events, index=turns.index, dtype="str").replace("", None)
-
-
 def waits(turns: pd.DataFrame) -> pd.Series:
     return pd.Series(Timing(turns).waits, turns.index)
 
