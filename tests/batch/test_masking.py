@@ -71,6 +71,7 @@ def test_a_problem_does_not_quote_one(few, tmp_path):
     "columns, expected",
     [
         ({"file": "a"}, {"a": [(3.5, 6.5)]}),
+        ({"file": "a", "text": ["Hi", "It is [PII]", "[laughs]"]}, {"a": [(3.5, 6.5)]}),
         ({"file": ["a", None, "a"], "start": [0, None, 8], "end": [2, None, 9]}, {"a": [(1.5, 8.5)]}),
         ({"file": ["a", "b", "a"], "file_offset": [0, 2, 0]}, {"a": [(5.5, 8.5)], "b": [(3.5, 6.5)]}),
         ({"file": ["a", "b", "c"], "start": np.nan, "end": np.nan}, {"a": [], "b": [(-0.5, np.inf)], "c": []}),

@@ -19,6 +19,8 @@ NAMES = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight",
         "4,111, 1,111, 1,111",
         "4. 1. 1. 1. 9. 9. 2",
         "5551234",
+        "4-9-29 1735",
+        "nine for ate to to oh seven",
         "(555) 123-4567",
         "555.123.4567",
         "07.12.34.56.78",
@@ -51,6 +53,7 @@ def test_a_long_number_is_masked(secret):
         "p a t underscore 84 at g mail dot com",
         "P-A-T at example dot co dot uk",
         "pat.lee.gmail.com",
+        "pat [at] example [dot] com",
         "pat84 at hotmail",
         "pat arroba ejemplo punto es",
     ],
@@ -72,6 +75,7 @@ def test_an_address_is_masked(address):
         "Between 2019 and 2021, for 1500 and 2500 pounds.",
         "A table for 4 at 18:30 for 2 hours on May 12, 2024, 10:30.",
         "I have told you a million times, one to one.",
+        "I looked at booking dot com in 2022, 2023, 2024.",
         "Visit us at example.com, or look at example.org. I was at work.It was late.",
     ],
 )
@@ -83,6 +87,37 @@ def test_a_number_that_is_read_out_over_several_turns():
     said = ["Sure, it is 4111", "", "okay, two two nine nine.", "And the last four are 1234. Got it?", "I have 2 cards"]
     hidden = ["Sure, it is [number]", "", "okay, [number].", "And the last [number] are [number]. Got it?", said[-1]]
     assert masked_speech(said) == hidden
+
+
+def test_a_number_is_taken_up_again_after_an_aside():
+    said = [
+        "4929",
+        "Hang on, one second",
+        "Found them. 1735",
+        "The dog is barking",
+        "6648",
+        "Last year they made me pay 1200 for it",
+    ]
+    assert masked_speech(said) == ["[number]", said[1], "Found them. [number]", said[3], "[number]", said[5]]
+
+
+def test_an_address_over_two_turns():
+    assert masked_speech(["It is pat dot lee.", "At example.com, thanks"]) == ["It is [email]", "[email], thanks"]
+
+
+@pytest.mark.parametrize(
+    "cell, hidden",
+    [
+        ("call 555-123-4567", "call [number]"),
+        ("pat@example.com, 555-123-4567", "[email], [number]"),
+        ("4929 1735 6648 2208", "[number]"),
+        ("4111.1111.1111.1111", "[number]"),
+        ("4111111111111111 737", "[number]"),
+        ("请打电话13812345678给我", "请打电话[number]给我"),
+    ],
+)
+def test_a_short_comment_is_masked(cell, hidden):
+    assert masked_table(pd.DataFrame({"comment": [cell]}))["comment"][0] == hidden
 
 
 def test_what_closely_follows_a_long_number_is_masked_too():

@@ -22,6 +22,13 @@ def test_only_the_wrong_way_round_is_refused():
 
 def test_a_caller_who_mocks_the_bot_is_not_refused():
     assert not is_swapped([*CUSTOMER, *["How can I help you, how can I help you. Stop asking!"] * 5], AGENT[1:3])
+    quoting = ["Every time I call you say how can I help you, may I have your name, thank you for calling."]
+    assert not is_swapped([*quoting, "Can I have your name? I will be making a complaint."], ["Oh dear.", "Okay."])
+
+
+def test_a_short_call_is_refused_if_it_is_plain():
+    said = ["Thanks for calling. How can I help you? May I have your card number?", "Okay.", "Take your time."]
+    assert is_swapped(said, ["4929 1735"])
 
 
 @pytest.mark.parametrize("corpus, caught", [("frames", 0.4), ("uss-sgd", 0.8), ("maia-portuguese", 0)])

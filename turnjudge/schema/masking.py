@@ -5,17 +5,21 @@ import re
 import pandas as pd
 
 from turnjudge.schema.columns import PATH_COLUMNS, TURN_COLUMNS
-from turnjudge.schema.masked_text import MASKS, NUMBER, masked, masked_by_party
+from turnjudge.schema.cue import UNSPACED
+from turnjudge.schema.masked_text import MASKS, masked, masked_by_party
 
 _CARD = re.compile(
-    r"(?<![\w.,:-])(?:(?:[3-6]\d|2[2-7])\d\d(?:[ -]?\d{4}){3}|3[47]\d\d[ -]?\d{6}[ -]?\d{5})(?![.,:-]?\w)"
+    r"(?<![\w.,:-])(?:(?:[3-6]\d|2[2-7])\d\d([ .-]?)\d{4}\1\d{4}\1\d{4}|3[47]\d\d([ .-]?)\d{6}\2\d{5})(?![.,:-]?\w)"
 )
+_WORD = re.compile(r"(?![A-Z]{3,4}\b)\b[^\W\d_]{2,}\b")  # not a currency or a time zone
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_REDACTED = r"(?i:\[(?:pii|redacted|(?:\w+_)?(?:number|phone|email|cvv|pin|ssn)(?:_\w+)?)\])"  # by a transcript's maker
 _CALENDAR = """
     monday tuesday wednesday thursday friday saturday sunday january february march april may june july august september
     october november december
 """
 _OF_DATES = {"am", "pm", "at", "utc", "gmt", *(name[:length] for name in _CALENDAR.split() for length in (3, None))}
-_WORTH_A_LOOK = r"\s|(?:^|[^\d.,])\d{4}-?\d{4}"  # not ids or decimals, of which a table may have millions
+_WORTH_A_LOOK = rf"\s|[{UNSPACED}]|(?:^|[^\d.,])\d{{4}}[.-]?\d{{4}}"  # a table may have millions of ids and decimals
 _NOT_FREE_TEXT = (TURN_COLUMNS | {*PATH_COLUMNS, "url"}) - {"act", "word"}
 
 
@@ -42,15 +46,15 @@ def changed_columns(given: pd.DataFrame, hidden: pd.DataFrame) -> list[str]:
 
 
 def is_masked(texts: pd.Series) -> pd.Series:
-    return texts.astype("str").str.contains("|".join(map(re.escape, MASKS)), na=False)
+    return texts.astype("str").str.contains("|".join([*map(re.escape, MASKS), _REDACTED]), na=False)
 
 
 def _cell(cell: str) -> str:
-    words = {word.strip(".,:;!?").casefold() for word in cell.split()} - _OF_DATES
-    return masked(cell) if sum(map(str.isalpha, words)) > 1 else _CARD.sub(_if_valid, cell)
+    is_prose = len(cell.split()) > 1 and any(word.casefold() not in _OF_DATES for word in _WORD.findall(cell))
+    return masked(cell) if is_prose or _UNSPACED.search(cell) or any(map(_is_card, _CARD.finditer(cell))) else cell
 
 
-def _if_valid(card: re.Match[str]) -> str:
-    """By Luhn's check digit."""
-    digits = [int(digit) for digit in reversed(card[0]) if digit.isdigit()]
-    return card[0] if (sum(digits[::2]) + sum(2 * digit - 9 * (digit > 4) for digit in digits[1::2])) % 10 else NUMBER
+def _is_card(found: re.Match[str]) -> bool:
+    """By its spaces, or else by Luhn's check digit."""
+    digits = [int(digit) for digit in reversed(found[0]) if digit.isdigit()]
+    return " " in found[0] or not (sum(digits[::2]) + sum(2 * own - 9 * (own > 4) for own in digits[1::2])) % 10

@@ -10,6 +10,7 @@ from turnjudge.schema.parties import plain
 _LONGEST_LOOP = 60  # words
 _SHORTEST_WORD = 7  # spectra. Whatever repeats itself faster than that has no sound behind it.
 _GUESSED = 0.1  # mean probability of a turn's words
+_UNSURE = 0.6  # the same, of digits
 _DOUBTFUL, _NO_SPEECH = 0.35, 0.5  # the same, where the window seems to hold no speech
 
 
@@ -31,7 +32,16 @@ def is_invented(words: Sequence[Word], no_speech: float) -> bool:
     """Whether a turn's words were made up over noise."""
     least = _DOUBTFUL if no_speech > _NO_SPEECH else _GUESSED
     digits = sum(character.isdigit() for word in words for character in word.text)
-    return digits < 3 and fmean(word.probability for word in words) < least
+    return digits < 3 and mean_probability(words) < least
+
+
+def may_be_counting_on(words: Sequence[Word]) -> bool:
+    """Whether a turn is unsure digits alone. After a number, Whisper tends to hear digits in whatever comes next."""
+    return all(map(_has_digit, words)) and mean_probability(words) < _UNSURE
+
+
+def mean_probability(words: Sequence[Word]) -> float:
+    return fmean(word.probability for word in words) if words else 0.0
 
 
 def _has_digit(word: Word) -> bool:

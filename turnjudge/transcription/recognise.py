@@ -10,7 +10,7 @@ import numpy as np
 
 from turnjudge.audio.recording import Progress, unheeded
 from turnjudge.pretrained.recogniser import LONGEST_WINDOW, Heard, Recogniser, Word, open_recogniser
-from turnjudge.transcription.inventions import is_invented, looped
+from turnjudge.transcription.inventions import is_invented, looped, may_be_counting_on, mean_probability
 from turnjudge.transcription.windows import LONG, NO_TURN, SHORT, Window, halves_of, spectra_of, windows_of
 
 Clips = Iterable[tuple[int, np.ndarray]]  # the number and the samples of each of a party's turns
@@ -49,18 +49,25 @@ def recognise(
         first = zip(batch, recogniser.decode(states, _lengths(batch), transcript.language), strict=True)
         again = partial(_heard_well, recogniser=recogniser, language=transcript.language, on_progress=on_progress)
         for window, heard in chain.from_iterable(starmap(again, first)):
-            loops = looped(heard)
+            loops, own = looped(heard), dict[int, list[Word]]()
             for at, (number, word) in enumerate(zip(_turns_of(heard.words, window), heard.words, strict=True)):
                 if at in loops:
                     dropped.add(number)
                 else:
-                    said.setdefault(number, []).append((word, heard.no_speech))
-    for number, own in said.items():
-        words, no_speech = zip(*own, strict=True)
-        if is_invented(words, max(no_speech)):
+                    own.setdefault(number, []).append(word)
+            for number, words in own.items():
+                if may_be_counting_on(words):
+                    on_progress(0)
+                    alone = Window(*(part[window.turns == number] for part in window))
+                    other = _heard_alone(alone, recogniser, transcript.language, least)
+                    words = words if other.is_cut_off else max(words, other.words, key=mean_probability)
+                said.setdefault(number, []).extend((word, heard.no_speech) for word in words)
+    for number, pairs in said.items():
+        spoken, no_speech = zip(*pairs, strict=True)
+        if is_invented(spoken, max(no_speech)):
             dropped.add(number)
         else:
-            transcript.texts[number] = "".join(word.text for word in words).strip(" -")
+            transcript.texts[number] = "".join(word.text for word in spoken).strip(" -")
     transcript.dropped = sorted(dropped)
     return transcript
 
@@ -86,8 +93,11 @@ def _heard_well(
         return
     for part in halves_of(window) if heard.is_cut_off else [window]:
         on_progress(0)
-        states = recogniser.encode([_padded(part, LONGEST_WINDOW)])
-        yield part, recogniser.decode(states, _lengths([part]), language)[0]
+        yield part, _heard_alone(part, recogniser, language, LONGEST_WINDOW)
+
+
+def _heard_alone(window: Window, recogniser: Recogniser, language: str, least: int) -> Heard:
+    return recogniser.decode(recogniser.encode([_padded(window, least)]), _lengths([window]), language)[0]
 
 
 def _turns_of(words: list[Word], window: Window) -> list[int]:

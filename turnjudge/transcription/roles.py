@@ -28,11 +28,17 @@ _SERVICE = re.compile(
     r"|(?:i|we) (?:have )?found (?:\d+|a|an|one|two|three|several) |(?:i|we) can book|are you looking for)",
     re.IGNORECASE,
 )
+# A turn with one of these may quote the agent, or ask for the agent's name.
+_COMPLAINT = re.compile(
+    r"\b(?:every time|you,? (?:just |always |all )?(?:say|keep|tell me)|stop (?:saying|asking)"
+    r"|complain|sick of|fed up)",
+    re.IGNORECASE,
+)
 _LEAST_KNOWN = 0.7  # of a side's words. Below that it is not English, and says nothing.
 # In log odds that the agent speaks:
 _MOST_A_TURN = 3.0  # so that no one turn decides, such as a quotation
 _LEAST_LEAD = 0.5  # of the average turn over the other side's
-_PLAINLY = 6.0  # that lead, summed over the turns
+_PLAINLY = 6.0  # that lead, summed over the turns, and 1 for each further offer of service
 
 
 class SwappedRoles(TurnjudgeError):
@@ -65,12 +71,13 @@ def terms_of(text: str) -> set[str]:
 
 def is_swapped(customer: Sequence[str], agent: Sequence[str]) -> bool:
     """Whether the turns of the side called `customer` are an agent's, and more so than the other side's."""
-    if _services(customer) <= _services(agent) or not (own := _agents_odds(customer)):
+    customer = [text for text in customer if not _COMPLAINT.search(text)]
+    if (offers := _services(customer) - _services(agent)) <= 0 or not (own := _agents_odds(customer)):
         return False
     other = _agents_odds(agent)
     # The sides are compared, as short turns and an unknown trade lower the odds of both alike.
     lead = fmean(own) - fmean(other or [0])
-    return lead > _LEAST_LEAD and lead * harmonic_mean([len(own), len(other or own)]) > _PLAINLY
+    return lead > _LEAST_LEAD and lead * harmonic_mean([len(own), len(other or own)]) + offers > _PLAINLY
 
 
 def _services(texts: Sequence[str]) -> int:
