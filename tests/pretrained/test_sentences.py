@@ -19,7 +19,7 @@ def test_it_gives_what_the_reference_implementation_does():
 
 def test_a_text_does_not_depend_on_its_batch_and_a_long_one_is_cut():
     long = "it is broken " * 100
-    together = embed([*TEXTS, long, long + "and late"])
+    together = embed([*TEXTS, long, long + "and late", *["no"] * 64])
     np.testing.assert_allclose(together[0], embed(TEXTS[:1])[0], atol=1e-5)
     np.testing.assert_allclose(together[3], together[4], atol=1e-5)
 

@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -18,12 +18,20 @@ WIDTH, _DEPTH, _HEADS = 384, 12, 12
 _TOKEN_TABLE = "embeddings.word_embeddings.weight"
 _TOKENS_KNOWN = 250_037
 _BATCH_TOKENS = 1024
+_FEW_TEXTS, _REMEMBERED_TEXTS = 64, 8192  # a live call asks for its recent turns again with each new one
 _CURE = f"Copy its {TOKENIZER} and {WEIGHTS} into a folder, and name that in {FOLDER_VARIABLE}."
 
 
 def embed(texts: Sequence[str]) -> np.ndarray:
     """(texts, WIDTH), each of length 1. The tokenizer cuts a text at 128 tokens."""
-    return _encoder(_name()).embed(texts)
+    if len(texts) > _FEW_TEXTS:
+        return _encoder(_name()).embed(texts)
+    return np.array([_embedded(_name(), text) for text in texts], np.float32).reshape(-1, WIDTH)
+
+
+@lru_cache(maxsize=_REMEMBERED_TEXTS)
+def _embedded(name: str, text: str) -> np.ndarray:
+    return _encoder(name).embed([text])[0]
 
 
 def fetch_text_encoder() -> list[Path]:
