@@ -11,10 +11,10 @@ from turnjudge.corpus.roles import Voice
 from turnjudge.schema.call import SIDES, Turn
 from turnjudge.schema.cue import Cue
 from turnjudge.schema.parties import role_of
+from turnjudge.turns.channels import levels_of
 from turnjudge.turns.course import Course, conversations, course_of, extent, runs_of, within
 from turnjudge.turns.diarisation.strangers import transfers_at
 from turnjudge.turns.finding import find_speech
-from turnjudge.turns.levels import frame_levels
 from turnjudge.turns.played.announcements import announced
 from turnjudge.turns.played.signs import Played, find_played
 from turnjudge.turns.spans import Span, covered, outside, union
@@ -72,7 +72,7 @@ def _played(
     recording: Recording, speech: Sequence[Sequence[Span]], told: Sequence[Sequence[Span]] = ((), ())
 ) -> Played:
     """The detector is asked only if something seems to be played, as that may be speech that was not written down."""
-    tracks, levels = recording.tracks, [frame_levels(track) for track in recording.tracks]
+    tracks, levels = recording.tracks, list(levels_of(recording))
     given = [union(own, _PAUSE) for own in speech[: len(tracks)]]
     if not (played := find_played(tracks, levels, given, told)).anywhere:
         return played

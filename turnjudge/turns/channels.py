@@ -1,7 +1,7 @@
 """Where in a recording the speech of a transcript or log really is: on which channel, and whether at all."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TypeVar
 
 import numpy as np
@@ -21,9 +21,15 @@ _TAIL = 0.3  # seconds of sound that may lie beyond the times of a turn
 _LEAST_UNCLAIMED, _UNCLAIMED_SHARE = 2.0, 0.25  # seconds, and the share of the channel's sound
 
 
+@lru_cache(maxsize=1)
+def levels_of(recording: Recording) -> np.ndarray:
+    """(channels, frames). Several steps of one call need them."""
+    return np.array([frame_levels(track) for track in recording.tracks])
+
+
 class Channels:
     def __init__(self, recording: Recording) -> None:
-        self._levels = np.array([frame_levels(track) for track in recording.tracks])
+        self._levels = levels_of(recording)
 
     def of_speakers(self, speech: Mapping[K, Sequence[Span]]) -> dict[K, str]:
         """`left` or `right` for each. Each channel is measured against its own peak, so gain does not matter."""

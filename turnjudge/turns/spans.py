@@ -30,14 +30,16 @@ def total(spans: Iterable[Span]) -> float:
 
 def covered(spans: Sequence[Span], by: Iterable[Span]) -> np.ndarray:
     """The share of each span that lies within the others. For a span of no length it is 0."""
-    edges, times = np.reshape(union(by) or [(0, 0)], (-1, 2)), np.reshape(spans, (-1, 2))
+    if not spans or not (by := union(by)):
+        return np.zeros(len(spans))
+    edges, times = np.array(by), np.array(spans)
     before = np.cumulative_sum(np.diff(edges).ravel(), include_initial=True).repeat(2)[1:-1]
     return np.diff(np.interp(times, edges.ravel(), before)).ravel() / np.maximum(np.diff(times).ravel(), 1e-9)
 
 
 def outside(spans: Sequence[Span], others: Iterable[Span]) -> list[Span]:
     """The spans that lie mostly outside the others."""
-    return [span for span, share in zip(spans, covered(spans, others), strict=True) if share < 0.5]
+    return [span for span, share in zip(spans, covered(spans, others).tolist(), strict=True) if share < 0.5]
 
 
 def as_mask(spans: Iterable[Span], frames: int, rate: float) -> np.ndarray:

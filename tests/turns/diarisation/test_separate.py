@@ -129,3 +129,15 @@ def test_an_eight_bit_call_gives_two_speakers_who_take_turns(shared):
 def test_audio_without_speech_is_refused(samples):
     with pytest.raises(TurnjudgeError, match=r"holds 0\.0 s of speech"):
         separate_speakers(as_track(samples))
+
+
+@pytest.mark.slow
+def test_one_side_and_one_actors_moods_are_seldom_two_speakers(shared):
+    def is_split(mix):
+        try:
+            return bool(separate_speakers(as_track(mix.samples)))
+        except TurnjudgeError:
+            return False
+
+    assert not any(map(is_split, staged(shared, "ravdess", "alone", 12, np.random.default_rng(3))))
+    assert sum(map(is_split, staged(shared, "ravdess", "monologue", 24, np.random.default_rng(3)))) <= 4

@@ -108,7 +108,7 @@ def _divided(pieces: Pieces, numbers: np.ndarray, expected: bool = False) -> tup
 def _trimmed(pieces: Pieces, numbers: np.ndarray, follows_wait: bool, precedes_wait: bool) -> list[Island]:
     """The island without announcements at its edges. The end of a call keeps all, as an outburst may sound strange."""
     expected = follows_wait and not precedes_wait
-    (division, is_two), is_clear = _divided(pieces, numbers, expected), True
+    (division, is_two), rivals = _divided(pieces, numbers, expected), numbers[:0]
     for at_end, by_wait in ((False, follows_wait), (True, True))[: 1 + precedes_wait]:
         for _ in range(_MOST_STRANGERS):
             edge = division and announcement_at_edge(
@@ -119,8 +119,13 @@ def _trimmed(pieces: Pieces, numbers: np.ndarray, follows_wait: bool, precedes_w
             early, late = np.split(numbers, [-edge.pieces if at_end else edge.pieces])
             if _divided(pieces, late if at_end else early, expected=True)[1]:  # no announcement, but other speakers
                 return [*_trimmed(pieces, early, follows_wait, False), *_trimmed(pieces, late, False, precedes_wait)]
-            numbers, is_clear = (early, is_clear) if at_end else (late, edge.is_clear)
+            numbers, rivals = (early, rivals) if at_end else (late, numbers[list(edge.rivals)])
             division, is_two = _divided(pieces, numbers, expected)
+    is_clear = not len(rivals)
+    if division and not is_clear:  # it matters only if another cut would let the other speaker open
+        rows = moments(pieces)
+        nearest = apart(rows[rivals, None], _sums(rows, Island(numbers, division))).argmin(axis=1)
+        is_clear = bool((1 - 2 * nearest == division.sides[0]).all())
     return [Island(numbers, division if is_two else None, is_clear, follows_wait)]
 
 

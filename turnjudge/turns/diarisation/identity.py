@@ -37,18 +37,14 @@ def apart(one: np.ndarray, other: np.ndarray) -> np.ndarray:
     return _FREE_DIMENSIONS / 2 * (distance * (1 / same - 1 / (same + _OTHER)) - np.log1p(_OTHER / same))
 
 
-def stranger_at_start(rows: np.ndarray, sides: np.ndarray, cuts: np.ndarray) -> tuple[int, float, float]:
-    """The likeliest end of an opening in a voice that does not return, among the `cuts` (numbers of pieces).
-
-    Returns the cut, the log odds that the voice is none of the later `sides`, and those of this cut against the next.
-    """
+def stranger_at_start(rows: np.ndarray, sides: np.ndarray, cuts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each of the `cuts` (numbers of pieces): the log likelihood that an opening in a voice of its own ends there,
+    and the log odds that this voice is none of the later `sides`."""
     opening = rows.cumsum(axis=0)[cuts - 1]
     later = np.array([(rows * (sides == side)[:, None])[::-1].cumsum(axis=0)[::-1][cuts] for side in np.unique(sides)])
     fits = -_FREE_DIMENSIONS / 2 * (_scatter(opening) + _scatter(later).sum(axis=0)) / _PIECE
-    best = int(fits.argmax())
-    returns = later[:, best][later[:, best, 0] >= min(opening[best, 0] / 2, later[:, best, 0].max())]
-    margin = fits[best] - np.delete(fits, best).max(initial=-np.inf)
-    return int(cuts[best]), float(apart(opening[best], returns).min()), float(margin)
+    returns = later[..., 0] >= np.minimum(opening[:, 0] / 2, later[..., 0].max(axis=0))
+    return fits, np.where(returns, apart(opening, later), np.inf).min(axis=0)
 
 
 def change_of_voice(rows: np.ndarray, least: float) -> tuple[int, float]:

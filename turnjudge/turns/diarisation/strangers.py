@@ -23,13 +23,14 @@ _SAMPLE = 30.0
 # In log odds:
 _STRANGER, _STRANGER_BY_A_WAIT = 2.0, 1.0
 _CLEAR_CUT = 2.0
+_A_PAUSE, _PAUSES = 1.0, (0.1, 1.5)  # for each unit of the logarithm of the pause at a cut, between these seconds
 _SURE = 8.0
 NEW_AGENT = 0.5
 
 
 class Edge(NamedTuple):
     pieces: int = 0  # in a stranger's voice
-    is_clear: bool = True  # where that voice ends
+    rivals: Sequence[int] = ()  # other numbers that are nearly as likely
 
 
 def announcement_at_edge(pieces: Pieces, sides: np.ndarray, *, at_end: bool, by_wait: bool) -> Edge:
@@ -40,15 +41,19 @@ def announcement_at_edge(pieces: Pieces, sides: np.ndarray, *, at_end: bool, by_
     cuts = firsts[heard[-1] - heard[firsts - 1] >= _LEAST_REST]
     if not len(cuts):
         return Edge()
-    cut, odds, margin = stranger_at_start(rows, sides, cuts)
-    if heard[cut - 1] < SHORTEST_ANNOUNCEMENT or odds < (_STRANGER_BY_A_WAIT if by_wait else _STRANGER):
+    fits, all_odds = stranger_at_start(rows, sides, cuts)
+    spans = np.array(pieces.spans)
+    fits += _A_PAUSE * np.log((spans[1:, 0] - spans[:-1, 1])[order][cuts - 1].clip(*_PAUSES))
+    cut, odds = int(cuts[fits.argmax()]), all_odds[fits.argmax()]
+    if heard[cut - 1] < SHORTEST_ANNOUNCEMENT or odds < (0 if by_wait else _STRANGER):
         return Edge()
     # The two speakers' greetings together also sound like neither, but then one of the stretches is a later voice.
     stretches = np.add.reduceat(rows[:cut], np.r_[0, firsts[firsts < cut]])
     later = np.array([rows[cut:][sides[cut:] == side].sum(axis=0) for side in np.unique(sides[cut:])])
     if apart(stretches[:, None], later[later[:, 0] >= later[:, 0].max() / 4]).min() < -_STRANGER:
         return Edge()
-    return Edge(cut, margin > _CLEAR_CUT)
+    rivals = cuts[(fits > fits.max() - _CLEAR_CUT) & (cuts != cut)].tolist()
+    return Edge(cut, rivals if odds > _STRANGER_BY_A_WAIT else [0, *rivals])
 
 
 def unanswered_strangers(

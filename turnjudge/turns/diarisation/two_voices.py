@@ -8,7 +8,7 @@ from turnjudge.audio.track import Track
 from turnjudge.turns.diarisation.clustering import Division, divide
 from turnjudge.turns.diarisation.frames import analyse
 from turnjudge.turns.diarisation.pieces import Pieces, cut_pieces
-from turnjudge.turns.diarisation.stretches import join_touching, sample
+from turnjudge.turns.diarisation.stretches import Pause, join_touching, pauses_between, sample
 from turnjudge.turns.spans import Span
 
 _TWO_VOICES = 4.0  # log odds
@@ -19,8 +19,10 @@ _LONGEST_RUNS = 5.5  # seconds of speech, on average
 # Log odds that each piece must add:
 _QUIRKS = 0.22  # one voice's also add up as a call goes on
 _PITCH_GAP, _USUAL_GAP, _WIDEST_GAP = 1.5, 0.4, 0.9  # for each unit of log pitch between the sides, beyond the usual
+_SHRILL, _HIGHEST_CALM = 2.0, np.log(265 / 8000)  # and for each by which a side stays above any calm voice
 _ONE_SIDED = 0.6
 
+_TAKING_TURNS = (0.65, 0.8)  # shares of the pauses at which the side changes: moods last, and speakers alternate
 _TRACT = 6  # the cepstrum whose ripple is 1 kHz, the spacing of a man's formants. It is lower in a woman, in any mood.
 _TRACT_WEIGHT = 1.2
 _LISTENING, _REPLY = 1.8, 1.5  # seconds: a pause in which someone unheard may speak, and one before a prompt answer
@@ -41,7 +43,9 @@ def _may_be_mood(pieces: Pieces, division: Division) -> float:
     low, high = sorted(sides, key=lambda own: float(np.median(own[:, -1])))
     gap = np.clip(np.median(high[:, -1]) - np.median(low[:, -1]), _USUAL_GAP, _WIDEST_GAP) - _USUAL_GAP
     shorter = np.clip(_TRACT_WEIGHT * (low[:, _TRACT].mean() - high[:, _TRACT].mean()), 0, 1)
-    return float(gap * (_PITCH_GAP - shorter))
+    excited = gap * (_PITCH_GAP - shorter) + _SHRILL * max(np.quantile(high[:, -1], 0.2) - _HIGHEST_CALM, 0)
+    changes = (np.diff(division.sides) != 0)[pauses_between(pieces.spans) == Pause.LONG]
+    return float(excited * np.interp(changes.sum() / max(len(changes), 1), _TAKING_TURNS, (1, 0)))
 
 
 def _is_one_sided(pieces: Pieces, division: Division) -> bool:
