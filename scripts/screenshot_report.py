@@ -1,4 +1,4 @@
-"""Make docs/report.png: the demo's worst call, at its turning point.
+"""Make docs/report.png: a flagged call of the demo, whose turning point comes early enough to fit.
 
     python scripts/screenshot_report.py
 
@@ -23,7 +23,10 @@ def main() -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": WIDTH, "height": 2000}, device_scale_factor=1.5)
         page.goto(Path(folder, "scores", "report.html").as_uri())
-        page.click("td.turning a")
+        call = page.evaluate(
+            "d3.least(calls.filter((one) => one.bad && one.turningTurn > 2), (one) => one.turningTurn)"
+        )
+        page.locator("tr", has_text=call["id"]).locator("td.turning a").click()
         page.wait_for_selector(".stage rect.block")
         page.mouse.move(0, 0)
         boxes = [page.locator(part).bounding_box() for part in (".turn[aria-current]", ".facts")]
