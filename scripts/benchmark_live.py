@@ -26,7 +26,7 @@ from aiohttp import ClientSession
 from threadpoolctl import threadpool_limits
 
 import turnjudge
-from turnjudge.live.warming import warm_up
+from turnjudge.live.twilio import Twilio
 
 RATE, CHUNK, FRAME = 8000, 160, 0.02
 
@@ -80,8 +80,6 @@ def twilio_frames(samples: np.ndarray) -> list[list[str]]:
 
 def due_frames(model: turnjudge.Model, frames: list[list[str]]) -> list[int]:
     """For each event, the frame with which `LiveCall` itself gives it."""
-    from turnjudge.live.twilio import Twilio
-
     stream = Twilio(partial(turnjudge.LiveCall, model), "inbound", lambda token: None)
     list(stream.receive(start_message("due")))
     return [at for at, own in enumerate(frames) for one in own for events in stream.receive(one) for _ in events]
@@ -154,7 +152,7 @@ def main() -> None:
     model, wanted = turnjudge.load_model(arguments.model), arguments.only.split(",")
     recordings = [soundfile.read(file, dtype="int16")[0] for file in sorted(arguments.calls.iterdir())[:50]]
     with threadpool_limits(1):
-        warm_up(partial(turnjudge.LiveCall, model))
+        turnjudge.LiveCall(model)  # loads the kernels
         if "long" in wanted:
             long_call(model, recordings[0], arguments.hours)
         if "calls" in wanted:

@@ -146,6 +146,11 @@ def test_bad_input_is_refused_and_the_call_goes_on():
         call.feed(np.zeros(9))
 
 
+def test_a_wide_model_does_not_judge_telephone_audio_at_a_higher_rate(caplog):
+    events = fed(soxr.resample(example(7) / 32768, RATE, 16000), rate=16000, model=replace(starter(), band="wide"))
+    assert [event.judgment for event in events] == [None] and "--band telephone" in caplog.text
+
+
 def test_what_would_be_misjudged_is_refused():
     with pytest.raises(TurnjudgeError, match="rate is 8"):
         LiveCall(starter(), rate=8)

@@ -27,7 +27,7 @@ def test_a_lost_or_very_late_frame_is_silence_and_moves_nothing():
     samples, buffer = played([*(frame for frame in IN_ORDER if frame not in [(0, 10), (1, 50)]), (1, 50)])
     expected = FRAMES.copy()
     expected[0, 10] = expected[1, 50] = 0
-    assert (samples == expected.reshape(2, -1)).all() and (buffer.lost, buffer.dropped) == (320, 160)
+    assert (samples == expected.reshape(2, -1)).all() and (buffer.lost, buffer.dropped) == (160, 160)
 
 
 def test_stamps_may_wobble():

@@ -87,7 +87,10 @@ async def test_twilios_frames_may_be_late_repeated_or_lost(caplog):
     clean, disordered, lossy = served.printed
     assert [clean] == [disordered] == lines(heard, "CA1")
     assert lossy != clean and (lossy["start"], lossy["end"]) == (clean["start"], clean["end"])
-    assert "0.20 s of audio came too late or twice" in caplog.text and "0.02 s of audio were lost" in caplog.text
+    assert (
+        "0.20 s of audio came too late or twice" in caplog.text
+        and "0.02 s of the customer's audio were lost" in caplog.text
+    )
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import os
 import signal
 import threading
 from collections.abc import Callable
@@ -12,10 +13,10 @@ from urllib.parse import urlsplit
 
 from threadpoolctl import threadpool_limits
 
+from turnjudge.audio.bandwidth import WIDE_RATE
 from turnjudge.errors import TurnjudgeError, log
 from turnjudge.jobs.options import DEFAULT_MODEL, Place, ServeOptions, takes
 from turnjudge.live.call import LiveCall
-from turnjudge.live.warming import warm_up
 from turnjudge.model.model import Model
 from turnjudge.model.storage import load_model
 
@@ -46,8 +47,7 @@ def serve(
         raise TurnjudgeError("--webhook: must be an address that begins with http:// or https://.")
     model = model if isinstance(model, Model) else load_model(model)
     new_call = partial(LiveCall, model, alert_threshold=options["alert_threshold"])
-    write = on_event or partial(print, flush=True)
-    server = Server(new_call, write, access, options["customer"], webhook, options["max_calls"])
+    server = Server(new_call, on_event or _print, access, options["customer"], webhook, options["max_calls"])
 
     async def run() -> None:
         stop = asyncio.Event()
@@ -66,9 +66,14 @@ def serve(
                 signal.signal(number, handler)
 
     with threadpool_limits(1):
-        warm_up(new_call)
+        new_call(WIDE_RATE)  # checks the model, and loads what it needs
         gc.freeze()  # a collection would otherwise walk all the libraries' objects, while the calls wait
         asyncio.run(run())
+
+
+def _print(line: str) -> None:
+    """Unbuffered, since Python cannot exit while a thread is stuck in `sys.stdout` on a full pipe."""
+    os.write(1, f"{line}\n".encode())
 
 
 def _is_http(url: str) -> bool:

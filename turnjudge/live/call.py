@@ -1,7 +1,9 @@
 """`LiveCall`: judging a call while it runs."""
 
 import os
+from collections import deque
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,18 +12,23 @@ from turnjudge.acoustics.measure import Settings, measure_turn
 from turnjudge.arguments import typed
 from turnjudge.audio.bandwidth import WIDE_RATE, sounds_narrow
 from turnjudge.errors import TurnjudgeError, log
+from turnjudge.evidence.registry import SOURCES
 from turnjudge.hmm.sequences import PARTIES
+from turnjudge.hmm.speaker_hmm import Sequences, SpeakerHMM
 from turnjudge.limits import HIGHEST_RATE, LOWEST_RATE
 from turnjudge.live.dialogue import LONGEST_TEXT, Dialogue
 from turnjudge.live.events import Alarm, Event
 from turnjudge.live.finder import TurnFinder
+from turnjudge.live.side import REMEMBERED
 from turnjudge.live.steps import Steps
 from turnjudge.live.tape import Clip
 from turnjudge.model.explain import explain
 from turnjudge.model.model import Model
 from turnjudge.model.storage import load_model
+from turnjudge.pretrained.sentences import embed
 from turnjudge.schema.features import is_acoustic
 from turnjudge.turns.spans import Span
+from turnjudge.turns.voice_activity import voice_detector
 
 _DECIMALS = 6
 _WAIT_FOR_WORDS = 3.0  # seconds after a turn's end, before it may raise an alert without them
@@ -53,8 +60,9 @@ class LiveCall:
         self._dialogue = Dialogue(self._settings.names if self.model.feature_set else ())
         self._alarm = Alarm(self.model.alert.threshold if alert_threshold is None else alert_threshold)
         self._unsettled: Event | None = None  # the latest turn, until the alarm has had it
-        self._early_words: list[tuple[str, str]] = []  # of speech that is not over yet
-        self._is_wide = self._gives_words = self._has_judged = self._is_closed = False
+        self._early_words: deque[tuple[str, str]] = deque(maxlen=REMEMBERED)  # of speech that is not over yet
+        self._is_wide = self._gives_words = self._is_closed = False
+        _load(self._settings, *self.model.sources)
 
     @property
     def seconds(self) -> float:
@@ -92,7 +100,7 @@ class LiveCall:
         latest = self._dialogue.latest
         is_overdue = not latest.has_words and self.seconds < latest.end + _WAIT_FOR_WORDS
         if self._finder.is_speaking and not is_overdue:
-            self._early_words = [*self._early_words[-LONGEST_TEXT // 100 :], (text, act)]
+            self._early_words.append((text, act))
             return events
         self._dialogue.customer_said(round(self.seconds, 2), text, act)
         events += self._judge()
@@ -107,10 +115,15 @@ class LiveCall:
         events += self._take(self._finder.rest()) + self._settle()
         if not self._dialogue.turns and self.seconds > _LONGEST_MUTE:
             log.warning("A live call of %.0f s had no speech on the customer's side alone.", self.seconds)
-        if self._dialogue.turns and not self._has_judged:
-            needs = " or ".join(own.title for own in self.model.sources.values() if not own.is_weak)
-            log.warning("None of a live call's turns could be judged. The model goes by %s.", needs)
+        elif self._dialogue.turns:
+            self._report_absent_evidence()
         return events
+
+    def _report_absent_evidence(self) -> None:
+        table = self._dialogue.table((), (), self.seconds).dropna(axis=1, how="all")
+        for name, source in self.model.sources.items():
+            if self.model.fusion.weights.sources[name] and not source.is_weak and not source.is_in(table):
+                _warn_once(f"The model goes by {source.title}, and had to do without that in a live call.")
 
     def _require_open(self) -> None:
         if self._is_closed:
@@ -129,11 +142,11 @@ class LiveCall:
             self._dialogue.heard(span, self._features(span))
             if span == turns[-1] and not self._finder.is_speaking:
                 while self._early_words:
-                    self._dialogue.latest.add(*self._early_words.pop(0))
+                    self._dialogue.latest.add(*self._early_words.popleft())
             events += self._judge()
         if self._early_words and not self._finder.is_speaking:  # what sounded like speech was none
             while self._early_words:
-                self._dialogue.customer_said(self._finder.now, *self._early_words.pop(0))
+                self._dialogue.customer_said(self._finder.now, *self._early_words.popleft())
             events += self._judge()
         return events
 
@@ -143,6 +156,9 @@ class LiveCall:
         samples = self._finder.customers_audio(turn)
         if self._settings.band == "wide" and not self._is_wide:
             if sounds_narrow(Clip(samples, WIDE_RATE)):
+                _warn_once(
+                    "A live turn is too narrow for the wide band. For telephone audio, train with --band telephone."
+                )
                 return np.full(len(self._settings.names), np.nan)
             self._is_wide = True
         return measure_turn(samples, self._settings)[0]
@@ -155,7 +171,6 @@ class LiveCall:
         judged = self.model.judge(observed)
         event = Event("turn", turn.number, *((turn.start, turn.end) if self.seconds else (None, None)))
         if judged.has_evidence[-1]:
-            self._has_judged = True
             event = replace(event, p_dissatisfied=round(float(judged.p[-1]), _DECIMALS), judgment="satisfied")
             if judged.dissatisfied[-1]:
                 only_last = replace(judged, dissatisfied=np.arange(len(judged.p)) == len(judged.p) - 1)
@@ -176,6 +191,22 @@ class LiveCall:
     def _settle(self) -> list[Event]:
         event, self._unsettled = self._unsettled, None
         return self._alarm.alerts(event) if event else []
+
+
+@cache
+def _warn_once(message: str) -> None:
+    log.warning("%s", message)
+
+
+@cache
+def _load(settings: Settings, *sources: str) -> None:
+    """The kernels, the detector and any encoders take seconds to load, which no caller should wait for in mid-call."""
+    with voice_detector():
+        measure_turn(np.arange(settings.rate, dtype=np.float32) * 200 / settings.rate % 1, settings)
+    one = np.zeros(1, np.int64)
+    SpeakerHMM.start(1, one).posteriors(Sequences(one, one, np.arange(2)), causal=True)
+    if any(SOURCES[name].is_pretrained for name in sources):
+        embed(["Hello"])
 
 
 def _latest_only(events: list[Event]) -> list[Event]:

@@ -142,7 +142,7 @@ class TurnFinder:
         found: list[Found] = []
 
         def speech_above(ceilings: Sequence[np.ndarray]) -> list[list[Span]]:
-            found[:] = [side.find(window, *own) for side, *own in zip(sides, ceilings, listeners, strict=True)]
+            found[:] = [side.find(window, ceilings[at], listeners[at]) for at, side in enumerate(sides)]
             found[0].speech[:] = [own for own in found[0].speech if not self._is_copy(own[0])]
             speech = ([*side.speech, *(span for span, _ in own.speech)] for side, own in zip(sides, found, strict=True))
             return [[moved(span, -window[0]) for span in own if span[0] >= window[0]] for own in speech]

@@ -18,14 +18,20 @@ class _Track:
     def __init__(self) -> None:
         self.frames: list[tuple[int, np.ndarray]] = []  # in order, and not yet given out in full
         self.complete = 0  # up to here, nothing more is waited for
-        self.newest = self.missed = 0
+        self.first = self.newest = self.taken = self.missed = 0
 
 
 class JitterBuffer:
     def __init__(self, rate: int) -> None:
-        self.lost = self.dropped = 0  # samples that never came in time, and those that came late or again
+        self.dropped = 0  # samples that came too late, or again
         self._rate, self._given = rate, 0
         self._tracks = _Track(), _Track()
+
+    @property
+    def lost(self) -> int:
+        """The samples missing from track 0. The other may well send none while it is silent."""
+        own = self._tracks[0]
+        return max(own.newest - own.first - own.taken, 0)
 
     def add(self, number: int, stamp: int, samples: np.ndarray) -> Iterator[np.ndarray]:
         """Takes a frame of track 0 or 1, and yields what is then in order as (2, samples), with silence in gaps."""
@@ -40,11 +46,11 @@ class JitterBuffer:
         if abs(stamp - own.newest) <= _SNAP * self._rate:
             stamp = own.newest
         insort(own.frames, (stamp, samples), key=lambda frame: frame[0])
+        own.first, own.taken = own.first if own.taken else stamp, own.taken + len(samples)
         own.newest = max(own.newest, stamp + len(samples))
         for start, frame in own.frames:
             if start > own.complete + _SNAP * self._rate and own.newest - start <= _LATE * self._rate:
                 break
-            self.lost += max(start - own.complete, 0) * (0 < start - own.complete <= _LATE * self._rate)
             own.complete = max(own.complete, start + len(frame))
         ready = own.complete
         if other.missed < _ABSENT:

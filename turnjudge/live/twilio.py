@@ -81,8 +81,11 @@ class Twilio(Protocol):
 
     @property
     def notes(self) -> list[str]:
-        counts = {"were lost": self._buffer.lost, "came too late or twice": self._buffer.dropped}
-        return [f"{count / RATE:.2f} s of audio {what}" for what, count in counts.items() if count]
+        counts = {
+            "the customer's audio were lost": self._buffer.lost,
+            "audio came too late or twice": self._buffer.dropped,
+        }
+        return [f"{count / RATE:.2f} s of {what}" for what, count in counts.items() if count]
 
     def _open(self, start: _Start) -> None:
         self._check_token(start.customParameters.token)
