@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from turnjudge.compiled import INTERPRETED_STEPS, optional_kernel
+
 CALLER = """
 from sample.callee import amount
 from turnjudge.compiled import kernel
@@ -21,7 +23,7 @@ from turnjudge.compiled import inner_kernel
 def amount():
     return {}
 """
-MAIN = "from sample.caller import add; print(add(1), 'compiled' if add.stats.cache_misses else 'loaded')"
+MAIN = "from sample.caller import add; print(add(1), 'compiled' if add.dispatcher.stats.cache_misses else 'loaded')"
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="locks and the temporary cache are for POSIX")
 
@@ -59,3 +61,14 @@ def test_a_read_only_installation_without_a_home_is_cached_in_a_private_folder(s
     (folder,) = (tmp_path / "temporary").iterdir()
     folder.chmod(0o777)
     assert printed(start()) == "2 compiled"
+
+
+def test_an_optional_kernel_is_compiled_once_it_has_had_much_work(monkeypatch):
+    monkeypatch.setattr("turnjudge.compiled._steps_left", INTERPRETED_STEPS)
+
+    @optional_kernel(steps=lambda steps: steps)
+    def is_compiled(steps):
+        return (steps + 1) * 2**62 * 4 == 0  # only machine integers wrap around
+
+    half = INTERPRETED_STEPS // 2
+    assert [is_compiled(half), is_compiled(half), is_compiled(1), is_compiled(0)] == [False, False, True, True]

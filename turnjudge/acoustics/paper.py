@@ -1,5 +1,7 @@
 """The 64 features of Engelbrecht et al., as statistics of contours."""
 
+import math
+
 import numpy as np
 
 from turnjudge.acoustics.contours import Contours
@@ -25,9 +27,11 @@ def paper_features(contours: Contours, duration: float) -> np.ndarray:
 @kernel
 def _summarise(tracks: np.ndarray, times: np.ndarray) -> np.ndarray:
     """PAPER_STATISTICS of each column of `tracks`, over the frames whose value is above zero."""
-    out = np.full((tracks.shape[1], 7), np.nan)
+    out = np.empty(7 * tracks.shape[1], np.float64)
+    for at in range(len(out)):
+        out[at] = np.nan
     for column in range(tracks.shape[1]):
-        track = tracks[:, column]
+        track, row = tracks[:, column], out[7 * column :]
         count, total, top, bottom = 0, 0.0, -1, -1
         for frame in range(len(track)):
             if track[frame] > 0:
@@ -40,12 +44,11 @@ def _summarise(tracks: np.ndarray, times: np.ndarray) -> np.ndarray:
         if count == 0:
             continue
         mean, squares = total / count, 0.0
-        for value in track:
-            if value > 0:
-                squares += (value - mean) ** 2
-        row = out[column]
+        for frame in range(len(track)):
+            if track[frame] > 0:
+                squares += (track[frame] - mean) * (track[frame] - mean)
         row[0], row[1], row[2], row[3] = track[top], track[bottom], times[top], times[bottom]
         row[4], row[5] = track[top] - track[bottom], mean
         if count > 1:
-            row[6] = np.sqrt(squares / (count - 1))
-    return out.ravel()
+            row[6] = math.sqrt(squares / (count - 1))
+    return out

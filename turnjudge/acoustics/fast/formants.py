@@ -17,7 +17,7 @@ from turnjudge.schema.features import FORMANT_SLOTS
 STEP = FORMANT_WINDOW / 8
 EMPHASIS_FROM = 50.0  # Hz
 MARGIN = 50.0  # Hz: a pole this near to zero or to the ceiling shapes the spectrum's slope, and is no formant
-SMALLEST_POLE = 0.005  # a lone click has all its poles at zero, and they are found only roughly there
+SMALLEST_POLE = 0.005**2  # squared. A lone click has all its poles at zero, and they are found only roughly there.
 
 
 def measure_formants(samples: np.ndarray, band: Band) -> Contour:
@@ -54,7 +54,7 @@ def _frequencies(poles: np.ndarray, ceiling: int) -> np.ndarray:
         found = 0
         for pole in range(order):
             real, imaginary = poles[frame, pole], poles[frame, order + pole]
-            if imaginary > 0 and real * real + imaginary * imaginary > SMALLEST_POLE**2 and found < FORMANT_SLOTS:
+            if imaginary > 0 and real * real + imaginary * imaginary > SMALLEST_POLE and found < FORMANT_SLOTS:
                 hertz = (0.5 - math.atan(real / imaginary) / math.pi) * ceiling
                 if MARGIN <= hertz <= ceiling - MARGIN:
                     slot = found

@@ -1,4 +1,4 @@
-"""The decorators that turn numeric functions into numba kernels, and the cache that keeps their machine code."""
+"""The cache that keeps kernels' machine code on disk."""
 
 import hashlib
 import os
@@ -9,34 +9,20 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import numba
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 
-F = TypeVar("F", bound=Callable[..., object])
-
 _config: Any = numba.config
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
-_INNER_OPTIONS: dict[str, Any] = {"no_cpython_wrapper": True, "_nrt": False, "forceinline": True}
 
 
-def kernel(function: F) -> F:
-    """Compile on first use, and keep the machine code on disk."""
-    dispatcher: Any = numba.njit(**_OPTIONS)(function)
-    if not _config.DISABLE_JIT and (store := _open_cache(function)):
+def keep_on_disk(dispatcher: Any) -> Any:
+    if not _config.DISABLE_JIT and (store := _open_cache(dispatcher.py_func)):
         dispatcher._cache = store
         dispatcher.compile = store.one_process_at_a_time()(dispatcher.compile)
-    return cast(F, dispatcher)
-
-
-def inner_kernel(function: F) -> F:
-    """A kernel that only other kernels call, and that makes no arrays. It is cached as a part of its callers.
-
-    Without a Python entry point or reference counting, it compiles sooner and costs nothing to call.
-    """
-    return cast(F, numba.njit(**_OPTIONS, **_INNER_OPTIONS)(function))
+    return dispatcher
 
 
 class _KernelCache(FunctionCache):
