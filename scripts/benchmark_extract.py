@@ -1,8 +1,8 @@
-"""Time `turnjudge extract` against the Parselmouth script and openSMILE, and print the tables of docs/engines.md.
+"""Time `turnjudge extract` on short and long turns, beside the Parselmouth script and openSMILE, for docs/engines.md.
 
-    python scripts/benchmark_extract.py [--minutes 60] [--shared ../shared]
+    python scripts/benchmark_extract.py [--minutes 30] [--shared ../shared]
 
-It takes about five minutes, and needs a quiet machine with two cores or more. openSMILE is timed if it is installed.
+It takes about two minutes. openSMILE is timed if it is installed.
 Start-up is excluded by subtracting the time of the same command on a handful of clips.
 """
 
@@ -12,20 +12,21 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import soundfile
 import soxr
 
+from benchmark_score import start, watch
+from figures.common import print_markdown
 from turnjudge.acoustics.bands import BANDS
+from turnjudge.threads import ONE_THREAD
 
-SIDE_SHARE = 1 / 30  # of the audio, for the slow side measurements
-REPEATS = 2  # the quicker run counts, since other programs can only slow one down
+SIDE_SECONDS = 120  # of audio, for the script and openSMILE
+REPEATS = 3  # of short runs. The quickest counts, since other programs can only slow one down.
 OPENSMILE = """
 import sys, time, pathlib, opensmile, pandas, soundfile
 smile, table = opensmile.Smile(opensmile.FeatureSet.eGeMAPSv02), pathlib.Path(sys.argv[1])
@@ -37,26 +38,17 @@ print(time.process_time() - started)
 """
 
 
-class Run(NamedTuple):
-    cpu: float  # seconds, child processes included
-    wall: float
-    output: str
-
-
-class Bench:
-    """Folders of 16-bit WAV files at one band's rate, and the commands that measure them."""
+class Utterances:
+    """EmoDB and RAVDESS, shuffled, to make folders of 16-bit WAV files at one band's rate."""
 
     def __init__(self, shared: Path, scratch: Path, band: str) -> None:
-        self.shared, self.scratch, self.band, self.rate = shared, scratch, band, BANDS[band].rate
-        self.utterances = []
+        self.scratch, self.rate, self.utterances = scratch, BANDS[band].rate, []
         for corpus in (shared / "corpora/emodb", shared / "corpora/ravdess"):
             for turn in pd.read_csv(corpus / "turns.csv").itertuples():
                 samples, rate = soundfile.read(corpus / turn.file, dtype="float32")
                 speech = samples[round(turn.start * rate) : round(turn.end * rate)]
                 self.utterances.append(soxr.resample(speech, rate, self.rate))
         np.random.default_rng(0).shuffle(self.utterances)
-        self.handful = self.folder(20)
-        self._start_up: dict[tuple[int, str], np.ndarray] = {}
 
     def folder(self, seconds: float, length: float | None = None) -> Path:
         """A file for each utterance or, given a `length`, files of a minute that are cut into turns that long."""
@@ -76,93 +68,49 @@ class Bench:
         pd.DataFrame(rows, columns=["file", "start", "end"]).to_csv(folder / "turns.csv", index=False)
         return folder
 
-    def run(self, *arguments: object, **variables: str) -> Run:
-        environment = os.environ | {"OMP_NUM_THREADS": "1"} | variables
-        before, started = os.times(), time.perf_counter()
-        done = subprocess.run([sys.executable, *map(str, arguments)], env=environment, capture_output=True, text=True)
-        if done.returncode:
-            sys.exit(done.stderr)
-        return Run(sum(os.times()[2:4]) - sum(before[2:4]), time.perf_counter() - started, done.stdout)
-
-    def extract(self, folder: Path, jobs: int = 1, features: str = "paper") -> Run:
-        with tempfile.TemporaryDirectory(dir=self.scratch) as fresh:
-            options = ["--band", self.band, "--features", features, "--jobs", jobs, "-o", Path(fresh, "turns.csv")]
-            return self.run("-m", "turnjudge", "extract", folder, *options, NUMBA_CACHE_DIR=str(self.scratch / "jit"))
-
-    def work(self, folder: Path, jobs: int = 1, repeats: int = 1, features: str = "paper") -> np.ndarray:
-        """CPU and wall seconds of `extract` for each second of speech, without start-up."""
-
-        def quickest(audio: Path, runs: int) -> np.ndarray:
-            return np.min([self.extract(audio, jobs, features)[:2] for _ in range(runs)], axis=0)
-
-        if (jobs, features) not in self._start_up:
-            self._start_up[jobs, features] = quickest(self.handful, REPEATS)
-        seconds = speech_seconds(folder) - speech_seconds(self.handful)
-        return (quickest(folder, repeats) - self._start_up[jobs, features]) / seconds
-
-    def baseline(self, folder: Path) -> Run:
-        script = self.shared / "tools/praat_baseline.py"
-        return self.run(script, folder / "turns.csv", self.band, self.scratch / "baseline.csv")
-
 
 def speech_seconds(folder: Path) -> float:
     turns = pd.read_csv(folder / "turns.csv")
     return float((turns["end"] - turns["start"]).sum())
 
 
-def reported(run: Run, folder: Path) -> float:
-    """CPU seconds for each second of speech, from the last line that a script prints."""
-    return float(run.output.split()[-1]) / speech_seconds(folder)
+def script_seconds(shared: Path, turns: Path, band: str) -> float:
+    """The CPU time of the Parselmouth script on a table of turns, without its imports."""
+    return _reported(shared / "tools/praat_baseline.py", turns, band, os.devnull)
 
 
-def measure(bench: Bench, seconds: float) -> dict[str, str]:
-    figures, clip, side = {}, bench.folder(0), seconds * SIDE_SHARE
-    first_run = bench.extract(clip).wall
+def _reported(*words: str | Path) -> float:
+    return float(subprocess.check_output([sys.executable, *words], env=os.environ | ONE_THREAD).split()[-1])
 
-    utterances = bench.folder(seconds)
-    script = reported(bench.baseline(utterances), utterances)
-    figures["Parselmouth script"] = f"{1 / script:,.0f}x real time"
+
+def _extract_seconds(folder: Path, band: str) -> float:
+    words = ["-m", "turnjudge", "extract", folder, "--band", band, "--jobs", 1, "-o"]
+    return min(watch(start(*words, Path(tempfile.mkdtemp(dir=folder.parent), "t.csv"))).cpu for _ in range(REPEATS))
+
+
+def measure(shared: Path, scratch: Path, band: str, seconds: float) -> dict[str, str]:
+    figures, utterances = {}, Utterances(shared, scratch, band)
     if find_spec("opensmile"):
-        some = bench.folder(side)
-        smile = reported(bench.run("-c", OPENSMILE, some / "turns.csv"), some)
-        figures["openSMILE eGeMAPS (88 other features)"] = f"{1 / smile:,.0f}x real time"
-
-    def against(ours: float, theirs: float) -> str:
-        return f"{1 / ours:,.0f}x real time, {theirs / ours:.1f}x the script"
-
-    (one, alone), (two, together) = (bench.work(utterances, jobs, REPEATS) for jobs in (1, 2))
-    figures["`extract`, one worker"] = against(one, script)
-    figures["`extract`, two workers' CPU time together"] = against(two, script)
-    figures["Throughput of two workers, by the clock"] = f"{alone / together:.2f}x that of one"
-    extended = bench.work(utterances, 1, REPEATS, "extended")[0]
-    figures["`extract --features extended`"] = (
-        f"{1 / extended:,.0f}x real time, {extended / one:.2f}x the time of the 64"
-    )
+        some = utterances.folder(SIDE_SECONDS)
+        speed = speech_seconds(some) / _reported("-c", OPENSMILE, some / "turns.csv")
+        figures["openSMILE eGeMAPS (88 other features)"] = f"{speed:,.0f}x real time"
+    start_up = _extract_seconds(few := utterances.folder(20), band)
     for length in (0.3, 30):
-        some = bench.folder(side, length)
-        theirs = reported(bench.baseline(some), some)
-        figures[f"`extract`, turns of {length} s"] = against(bench.work(bench.folder(seconds / 2, length))[0], theirs)
-
-    ours, theirs = (min(command(clip).wall for _ in range(REPEATS)) for command in (bench.extract, bench.baseline))
-    figures["One clip, whole process"] = f"{ours:.1f} s (the script: {theirs:.1f} s)"
-    figures["One clip, first run after installation"] = f"{first_run:.1f} s"
+        some, many = utterances.folder(SIDE_SECONDS, length), utterances.folder(seconds, length)
+        theirs = speech_seconds(some) / script_seconds(shared, some / "turns.csv", band)
+        ours = (speech_seconds(many) - speech_seconds(few)) / (_extract_seconds(many, band) - start_up)
+        figures[f"`extract`, turns of {length} s"] = f"{ours:,.0f}x real time, {ours / theirs:.1f}x the script"
     return figures
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--minutes", type=float, default=60)
+    parser.add_argument("--minutes", type=float, default=30)
     parser.add_argument("--shared", type=Path, default=Path(__file__).resolve().parents[2] / "shared")
-    parser.add_argument("--band", choices=list(BANDS), action="append")
     options = parser.parse_args()
-    columns = {}
-    for band in options.band or BANDS:
-        print(f"Timing the {band} band...", file=sys.stderr)
-        with tempfile.TemporaryDirectory() as scratch:
-            columns[band] = measure(Bench(options.shared, Path(scratch), band), 60 * options.minutes)
-    print("| | " + " | ".join(f"`{band}`" for band in columns) + " |\n|---|" + "---|" * len(columns))
-    for name, row in pd.DataFrame(columns).iterrows():
-        print(f"| {name} | " + " | ".join(row) + " |")
+    with tempfile.TemporaryDirectory() as scratch:
+        columns = {f"`{band}`": measure(options.shared, Path(scratch), band, 60 * options.minutes) for band in BANDS}
+    print_markdown(pd.DataFrame(columns).reset_index(names="").to_dict("records"))
 
 
 if __name__ == "__main__":
