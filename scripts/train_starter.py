@@ -41,6 +41,7 @@ PENALTY = 2.0
 SPREAD = {"words": 1.8, "meaning": 1.8}
 RELATIVE, USUAL_VOICE, VOICE_OFFSET = 0.85, -0.8, -0.3
 LEVELS = 0.55, 0.85, -0.5  # the HMM's memory, purity and opening; those of the staged calls are only our own script's
+CALL_THRESHOLD = 0.3  # even a bad call has mostly calm turns
 LEARNT_FROM = "acted German anger (EmoDB) on simulated telephone lines, and {:,} model-written English turns"
 SUMMARY = (
     "It has seen no ratings. It hears a voice that grows more heated than the caller's own, and reads unhappy words{}. "
@@ -78,7 +79,7 @@ def starter(calls: pd.DataFrame, of_text: dict[str, Source], weights: dict[str, 
         links={"voice": Link(1.0, prior + VOICE_OFFSET), **dict.fromkeys(weights, Link(1.0, prior))},
         fusion=Fusion(Weights({"voice": 1.0, **weights}, RELATIVE, usual=USUAL_VOICE), hmm, Link()),
         threshold=0.5,
-        call_threshold=0.5,
+        call_threshold=CALL_THRESHOLD,
         band="telephone",
     )
 

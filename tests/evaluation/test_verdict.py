@@ -99,7 +99,8 @@ def test_the_curve_compares_the_same_calls():
     ("gain", "words"), [([0.02, 0.2], "should help"), ([-0.02, 0.02], "unlikely"), ([-0.1, 0.2], "too early")]
 )
 def test_more_ratings_are_promised_only_beyond_the_noise(of_calls, gain, words):
-    evaluation = replace(of_calls, learning_curve=LearningCurve(0.4, gain))
+    evaluation = replace(of_calls, learning_curve=LearningCurve(0.4, gain), count=200)
+    assert "unlikely" not in replace(evaluation, count=50).quality().summary
     assert words in evaluation.quality().summary
     assert "too early" in with_uaf(evaluation, "chance", 0.99).quality().summary
 

@@ -106,3 +106,28 @@ def test_what_every_call_has_once_is_not_blamed():
     is_angry = turns["text"].str.contains("ridiculous")
     assert (turns["judgment"] == "dissatisfied").equals(is_angry)
     assert model.dissatisfied_share == pytest.approx(is_angry.mean(), abs=0.03)
+
+
+def test_twenty_ratings_do_not_pin_the_starters_doubts_on_a_prompt():
+    """The sentences are model-written. Every call has a calm report, which the starter finds a little unhappy."""
+    reports = ["The router isn't working since this morning.", "I think I was charged twice this month."]
+    rng, rows = np.random.default_rng(0), []
+    for call in range(20):
+        turns = [("ask", rng.choice(reports))] + [(rng.choice(["check", "tell"]), "Yes please") for _ in range(4)]
+        if is_bad := call % 3 == 0:
+            turns[rng.integers(1, 5)] = ("tell", "Useless. I'm fed up with this")
+        for act, text in turns:
+            shared = {"call": f"c{call}", "call_rating": 2 if is_bad else 4}
+            rows += [shared | {"role": "agent", "act": act}, shared | {"role": "customer", "text": text}]
+    table = pd.DataFrame(rows)
+    model, texts = fit(table), table["text"].dropna()
+    p = model.judge(model.observe(table)).p
+    assert p[texts.str.startswith("Useless")].min() > p[texts.isin(reports)].max()
+
+
+@pytest.mark.parametrize("counts", [(25, 25), (0, 12)])
+def test_labels_that_were_chosen_by_class_do_not_raise_the_share(counts):
+    table = moody_calls(120, share=0.06, strength=2.5)
+    wanted = table["label"].map(dict(zip(["satisfied", "dissatisfied"], counts, strict=True)))
+    model = fit(table.assign(label=table["label"].where(table.groupby("label").cumcount() < wanted)))
+    assert model.judge(model.observe(table)).dissatisfied.mean() == pytest.approx(0.06, abs=0.04)

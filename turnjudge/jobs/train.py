@@ -143,6 +143,9 @@ def _fit(dataset: Dataset, band: str, encoder: str | None, source: str, jobs: in
         )
     whole = dataset.with_prompts(everything := np.arange(len(dataset.observed.rows)))
     model, _ = on_one_thread(partial(fit_model, for_causal=True), whole, everything)
+    log.info(
+        "It takes %.0f%% of the turns to be dissatisfied; see --dissatisfied-share.", 100 * model.dissatisfied_share
+    )
     by_turns = dataset.supervision.by_labels
     evaluation = cross_validate(dataset, QUALITY_FOLDS, jobs, by_turns=by_turns)
     answers = dataset.supervision.label, dataset.supervision.call_rating

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from turnjudge.evidence.learning import Basis, Equations
 from turnjudge.evidence.registry import SOURCES
+from turnjudge.training.crossfit import trust
 from turnjudge.training.supervision import Supervision
 
 # How often an act occurs in bad calls can mislead: it may be the agent's remedy. So what ratings say of it counts half.
@@ -46,7 +47,9 @@ def cotrained(fitted: dict[str, Fitted], turns: np.ndarray, some: np.ndarray, kn
         return replace(source, weights=kept * source.weights + added[:, 0], held_out=kept * source.held_out + gained)
 
     def within_calls() -> np.ndarray:
-        total = np.nansum([source.held_out for source in content.values()], axis=0)
+        # What is still the starter's score knows nothing of these calls, and would pin its own errors on an act.
+        ratings = len(known.rated_calls[1])
+        total = np.nansum([trust(source.basis, ratings) * source.held_out for source in content.values()], axis=0)
         return total - (np.bincount(number, total) / np.bincount(number))[number]
 
     expected = np.nansum([taught(fitted[name], within_calls(), kept=0.0).held_out for name in events], axis=0)

@@ -28,6 +28,11 @@ def inner_splits(supervision: Supervision) -> list[tuple[np.ndarray, np.ndarray]
     return [(fold != k, fold == k) for k in range(fold.max() + 1)] if fold.any() else [(fold == 0, fold == 0)]
 
 
+def trust(basis: Basis, ratings: int) -> float:
+    """How far so many call ratings may move a basis from its start, from 0 to 1."""
+    return 1.0 if basis.start is None else ratings**2 / (ratings**2 + basis.half_trust**2)
+
+
 def solution(basis: Basis, turns: np.ndarray, problem: list[Equations], penalties: Sequence[float]) -> np.ndarray:
     """Ridge weights that shrink towards the basis's start, at the gain that its training `turns` bear out."""
     if basis.start is None:
@@ -41,7 +46,7 @@ def solution(basis: Basis, turns: np.ndarray, problem: list[Equations], penaltie
     rest = []
     for block, own in zip(problem, explained, strict=True):
         residual = block.target - gain * own
-        residual[: block.ratings] *= block.ratings**2 / max(block.ratings**2 + basis.half_trust**2, 1)
+        residual[: block.ratings] *= trust(basis, block.ratings)
         rest.append(replace(block, target=residual))
     return gain / spread * basis.start[:, None] + basis.solve(rest, penalties)
 

@@ -17,10 +17,11 @@ from turnjudge.evidence.source import Source
 from turnjudge.schema.columns import RATING_TOP, recorded
 from turnjudge.schema.scale import Scale, is_usual, scale_of, unknown_scale
 from turnjudge.training.copies import copied_calls
-from turnjudge.training.share import estimated_share, suggested_share
+from turnjudge.training.share import allowing_for_choice, estimated_share, suggested_share
 from turnjudge.training.starts import starts_for
 from turnjudge.training.supervision import Supervision
 
+_MOST = 0.9  # of the turns; the labels of so many give the share as they stand
 CORRECTION = "correction"  # the column that holds an analyst's marks, as labels
 _CONTRARY, _FEWEST_CONTRARY = 0.3, 10  # a correlation, and the rated calls with labels that can show it
 
@@ -85,13 +86,14 @@ class Dataset:
             guess = suggested_share(of_calls)
             if scores is not None and not self.recipe.ratings_are_means:
                 guess = estimated_share(supervision, scores, of_calls)
-        return float((labels.sum() + worth * guess) / (len(labels) + worth))
+        counted = float((labels.sum() + worth * guess) / (len(labels) + worth))
+        return counted if scores is None else allowing_for_choice(counted, guess, supervision, scores)
 
     def describe(self) -> list[str]:
         """The scales, cuts and class shares, for the user to check."""
         scales = (("Call ratings", self.scale), ("Turn ratings", self.turn_scale))
         turns = "Turns: the share of dissatisfied ones is estimated as the model learns."
-        if (given := self.recipe.dissatisfied_share is not None) or self.supervision.by_labels:
+        if (given := self.recipe.dissatisfied_share is not None) or self.supervision.sampled.mean() > _MOST:
             share, how = self.share(self.supervision), "as given" if given else "labelled"
             turns = f"Turns: {share:.0%} dissatisfied, {1 - share:.0%} satisfied ({how})."
         return [

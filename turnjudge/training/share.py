@@ -1,4 +1,4 @@
-"""The share of dissatisfied turns, as far as the calls' ratings show it."""
+"""The share of dissatisfied turns, where the labels do not simply give it."""
 
 import numpy as np
 
@@ -9,9 +9,11 @@ _BEST_RATED = 0.75  # the quantile of the ratings from which a call's turns coun
 _LEVELS, _HIGH_LEVELS = (0.3, 0.4, 0.5, 0.6, 0.7), (0.9, 0.97)
 _APART = (0.6, 0.9)  # the high levels' bound as a part of the other, at which the classes overlap, and lie apart
 _EXPLAINING = (0.4, 0.8)  # the correlations with the ratings at which their figure counts for nothing, and in full
+_ENOUGH_CALLS = 50  # to measure that correlation by
 _CLEAR = (1.0, 3.0)  # the same correlation in standard errors, at which the bound counts for nothing, and in full
 _UNSEEN = 0.05  # the share of dissatisfied turns that even the best-rated calls have
 _IN_BAD_CALLS = 0.4  # the least share in calls that are rated below the cut, and not just at it
+_CHOSEN = (2.0, 3.5)  # standard errors between labelled turns' scores and all, from a fair sample to a chosen one
 _USUAL = 1 / 7  # what is assumed where the scores show nothing
 
 
@@ -35,4 +37,22 @@ def estimated_share(supervision: Supervision, scores: np.ndarray, of_calls: np.n
     least = np.interp(correlation * np.sqrt(len(of_calls)), _CLEAR, (_USUAL, np.hypot(max(usual, high), _UNSEEN)))
     least = min(max(least, _IN_BAD_CALLS * np.mean(of_calls > 0.5)), most)
     looseness = np.interp(high / max(usual, 1e-9), _APART, (1, 0)) * np.interp(correlation, _EXPLAINING, (0, 1))
-    return float(least + looseness * (most - least))
+    return float(least + looseness * min(len(of_calls) / _ENOUGH_CALLS, 1) * (most - least))
+
+
+def allowing_for_choice(counted: float, by_ratings: float, supervision: Supervision, scores: np.ndarray) -> float:
+    """The `counted` share, unless the labelled turns score unlike the rest, as when people label the bad ones.
+
+    Then it is the ratings' estimate, and the mixture of the two classes' mean scores that gives the mean of all.
+    """
+    own, labels = scores[supervision.sampled], supervision.label[supervision.sampled]
+    if not 0 < len(own) < len(scores):
+        return counted
+    by_call = np.bincount(supervision.call[supervision.sampled], own - own.mean())
+    variance = max(by_call @ by_call / len(own), scores.var()) * (1 / len(own) - 1 / len(scores))
+    choice = np.interp(abs(own.mean() - scores.mean()) / np.sqrt(variance + 1e-12), _CHOSEN, (0, 1))
+    other = by_ratings if supervision.worth_of_ratings else counted
+    if np.ptp(labels) and (gap := own[labels > 0].mean() - own[labels == 0].mean()) > 0:
+        mixture = np.clip((scores.mean() - own[labels == 0].mean()) / gap, _UNSEEN / 2, 1 - _UNSEEN / 2)
+        other += (1 - supervision.reliance_on_ratings) * (mixture - other)
+    return float(counted + choice * (other - counted))

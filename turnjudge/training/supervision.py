@@ -18,6 +18,7 @@ _RATINGS_AS_LABELS = 50  # the most labels that the ratings are worth, on what t
 _CALL_WEIGHT = 3.0  # a call's mean is about this much less noisy than one turn
 _BEST_RATED_WEIGHT = 2.0  # of all the turns of a best-rated call together, in labels
 _USUAL_TURNS = 10  # a shorter call has no more weight for each turn than one of this length
+_HEAVIEST_LABEL = 2.0
 _CORRECTION_WEIGHT = 0.2  # people mark the odd turns; in full, those would unteach the usual ones
 EXPECTED_CORRELATION = 0.35  # of a source's scores with the labels or ratings, before any are seen
 _EXPECTATION_CALLS = 50  # the rated calls that an expected correlation is worth
@@ -134,13 +135,19 @@ class Supervision:
         means, ratings = self.rated_calls
         return float(likelihood + _explained(-(means @ scores), ratings))
 
-    def log_probability(self, logits: np.ndarray) -> float:
+    def label_weights(self, share: float) -> np.ndarray:
+        """Those under which `share` of the labels are dissatisfied, so that labelling one class more shifts nothing."""
+        is_unhappy = self.label[self.sampled] > 0
+        own = (is_unhappy.sum() + share) / (len(is_unhappy) + 1)
+        return np.where(is_unhappy, share / own, (1 - share) / (1 - own)).clip(max=_HEAVIEST_LABEL)
+
+    def log_probability(self, logits: np.ndarray, share: float) -> float:
         """That of all labels and ratings, but for a constant, given the turns' log odds as the HMM decodes them.
 
         A label is its turn's state. A turn's rating and a call's are readings of the states with normal noise.
         """
         own, rated = logits[self.sampled], ~np.isnan(self.rating)
-        total = -np.logaddexp(0, np.where(self.label[self.sampled] > 0, -own, own)).sum()
+        total = -self.label_weights(share) @ np.logaddexp(0, np.where(self.label[self.sampled] > 0, -own, own))
         total += _TURN_RATING_WEIGHT * _explained(-logits[rated], self.rating[rated])
         means, ratings = self.rated_calls
         if len(ratings):
@@ -163,7 +170,7 @@ class Supervision:
         return fit_link(
             np.r_[scores[self.sampled], typical],
             np.r_[self.label[self.sampled], expit(prior.logits(typical))],
-            np.r_[np.ones(self.sampled.sum()), np.full(len(typical), self.worth_of_ratings / len(typical))],
+            np.r_[self.label_weights(share), np.full(len(typical), self.worth_of_ratings / len(typical))],
         )
 
     def call_correlation(self, scores: np.ndarray) -> float:

@@ -98,7 +98,9 @@ class FusionTuner:
             return self._prior | dict(zip(names, (centre + spread * distances).clip(low, high).tolist(), strict=True))
 
         def cost(distances: np.ndarray) -> float:
-            return distances @ distances / 2 - self.supervision.log_probability(self._decoded(setting(distances)))
+            return distances @ distances / 2 - self.supervision.log_probability(
+                self._decoded(setting(distances)), self.share
+            )
 
         bounds = np.column_stack([low - centre, high - centre]) / spread[:, None]
         return setting(minimize(cost, np.zeros(len(names)), method="L-BFGS-B", bounds=bounds, options=_SEARCH).x)

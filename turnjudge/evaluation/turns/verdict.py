@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from turnjudge.evaluation.turns.units import FEWEST
+from turnjudge.evidence.learning import TEXT_HALF_TRUST
 from turnjudge.model.model import Quality
 
 if TYPE_CHECKING:
@@ -95,6 +96,7 @@ def _on_more_data(evaluation: "Evaluation", *, beats_chance: bool) -> list[str]:
     # A model that has learnt nothing yet has a flat curve too, and that says nothing of what is to come.
     if beats_chance and low > 0 and high >= _SMALL_GAIN[unit]:
         return [f"{more.capitalize()} should help: {half}."]
-    if beats_chance and high < _SMALL_GAIN[unit]:
+    # So has one that is still held close to the starter.
+    if beats_chance and high < _SMALL_GAIN[unit] and (unit == "turns" or evaluation.count >= TEXT_HALF_TRUST):
         return [f"{more.capitalize()} are unlikely to help much: {half}."]
     return [f"It is too early to tell whether {more} would help: {half}."]
