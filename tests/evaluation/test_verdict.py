@@ -8,9 +8,9 @@ import pytest
 
 from tests.moods import moody_calls
 from turnjudge import loso_eval, train
+from turnjudge.evaluation.metrics import worst_tenth
 from turnjudge.evaluation.turns.curve import LearningCurve, learning_curve
 from turnjudge.evaluation.turns.folds import OutOfFold, standard_scores
-from turnjudge.evaluation.turns.results import worst_tenth
 from turnjudge.evaluation.turns.units import Units
 
 

@@ -77,3 +77,13 @@ def test_unknown_symbols_carry_no_evidence():
     model, data = random_case(3, 2, [1])
     start = model.initial[data.party[0]]
     assert model.posteriors(replace(data, symbol=np.array([UNKNOWN])))[0] == pytest.approx(start / start.sum())
+
+
+@pytest.mark.parametrize("causal", [False, True])
+def test_the_recursions_give_the_same_bits_in_python_and_compiled(causal, monkeypatch):
+    model, data = random_case(0, 5, [40, 1, 17], extra=True)
+    results = []
+    for steps_left in (10**9, 0):
+        monkeypatch.setattr("turnjudge.compiled._steps_left", steps_left)
+        results.append(model.posteriors(data, causal=causal).tobytes())
+    assert results[0] == results[1]

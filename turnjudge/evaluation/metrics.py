@@ -1,12 +1,14 @@
 """Figures for two-class judgments, with intervals from resampling groups."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
 RESAMPLES = 1000
+_FEWEST_WORST = 2  # one call is an anecdote
 
 
 def confusion(labels: np.ndarray, flagged: np.ndarray, group: np.ndarray) -> np.ndarray:
@@ -152,3 +154,14 @@ def _widest(one: list[float], other: list[float]) -> list[float]:
 
 def _ranks(values: np.ndarray) -> np.ndarray:
     return pd.Series(values).rank().to_numpy()
+
+
+def worst_tenth(scores: np.ndarray, labels: np.ndarray) -> dict[str, Any] | None:
+    """How many of the tenth of labelled calls with the highest scores are dissatisfied. None if that says nothing."""
+    scores, labels = scores[~np.isnan(labels)], labels[~np.isnan(labels)]
+    if (count := len(labels) // 10) < _FEWEST_WORST or not np.ptp(labels):
+        return None
+    worst = np.lexsort((np.random.default_rng(0).random(len(scores)), -scores))[
+        :count
+    ]  # tables may be sorted by rating
+    return {"calls": count, "rated_badly": int(labels[worst].sum()), "share_of_all": float(labels.mean())}

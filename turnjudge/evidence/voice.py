@@ -9,7 +9,6 @@ from typing import Annotated, Any, Literal
 import numpy as np
 import pandas as pd
 from pydantic import Field
-from scipy.linalg import cho_factor, cho_solve
 
 from turnjudge.arrays import Array, Number, require
 from turnjudge.evidence.exchanges import Exchanges
@@ -188,6 +187,8 @@ class _Landmarks:
         self.prior = _likeness(self.points, self.points)  # the landmarks are a fair sample, so it also gives the mean
 
     def solve(self, problem: list[Equations], penalties: Sequence[float]) -> np.ndarray:
+        from scipy.linalg import cho_factor, cho_solve  # `score` never pays for this import
+
         gram, moment = _normal_equations(self.standard, self.relevance, self.points, problem)
         prior = self.stiffness * (self.prior + _JITTER * np.eye(len(self.prior)))
         # The transpose of a symmetric matrix is the same matrix in LAPACK's order, which saves a copy.

@@ -9,10 +9,10 @@ Shapes, with B slots and T positions:
 
 import numpy as np
 
-from turnjudge.compiled import kernel
+from turnjudge.compiled import kernel, optional_kernel
 
 
-@kernel
+@optional_kernel(steps=lambda initial, transition, party, *_: len(party) * transition[0, 0].size)
 def forward(
     initial: np.ndarray, transition: np.ndarray, party: np.ndarray, likelihood: np.ndarray, edges: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -37,7 +37,7 @@ def forward(
     return alpha, scale
 
 
-@kernel
+@optional_kernel(steps=lambda transition, party, *_: len(party) * transition[0, 0].size)
 def backward(
     transition: np.ndarray,
     party: np.ndarray,

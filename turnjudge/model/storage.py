@@ -19,6 +19,7 @@ from turnjudge.schema.features import FEATURE_VERSION
 
 FORMAT_VERSION = 2
 STARTERS = {name: Path(__file__).with_name(f"{name}.json") for name in ("starter", "starter-neural")}
+_MODEL = TypeAdapter(Model)
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ MIGRATIONS: dict[int, Callable[[dict], dict]] = {1: dict}  # version 2 only adde
 
 
 def model_json(model: Model) -> bytes:
-    stored = TypeAdapter(Model).dump_python(model, mode="json")
+    stored = _MODEL.dump_python(model, mode="json")
     stored["sources"] = {"links": stored.pop("links"), **dict.fromkeys(SOURCES), **stored["sources"]}
     return to_json({"format": "turnjudge-model", "version": FORMAT_VERSION, "model": stored}) + b"\n"
 
@@ -43,7 +44,7 @@ def _model_of(file: _File) -> Model:
     for version in range(file.version, FORMAT_VERSION):
         stored = MIGRATIONS[version](stored)
     sources = {name: own for name, own in TypeAdapter(dict).validate_python(stored.get("sources")).items() if own}
-    return TypeAdapter(Model).validate_python(stored | {"links": sources.pop("links", None), "sources": sources})
+    return _MODEL.validate_python(stored | {"links": sources.pop("links", None), "sources": sources})
 
 
 @typed

@@ -5,7 +5,6 @@ import pandas as pd
 
 from turnjudge.evaluation import metrics
 from turnjudge.evaluation.comparisons.outcomes import predictions
-from turnjudge.evaluation.turns.results import worst_tenth
 from turnjudge.model.learnt_calls import LearntCalls
 from turnjudge.model.model import Model
 from turnjudge.report.call_columns import USUAL_SCALE, holds
@@ -13,7 +12,7 @@ from turnjudge.report.tables import DECIMALS
 from turnjudge.schema.call_columns import HELD_OUT
 from turnjudge.schema.columns import RATING_TOP
 from turnjudge.schema.scale import Scale
-from turnjudge.training.dataset import labels_of
+from turnjudge.training.labels import labels_of
 
 FEWEST_TURNS, FEWEST_CALLS = 100, 50
 FEWEST_OF_A_CLASS = 10
@@ -88,7 +87,7 @@ class Measured:
         if not self._scale:
             return said
         bad = self._scale.labels(ratings)
-        if min(bad.sum(), len(bad) - bad.sum()) < FEWEST_OF_A_CLASS or not (worst := worst_tenth(p, bad)):
+        if min(bad.sum(), len(bad) - bad.sum()) < FEWEST_OF_A_CLASS or not (worst := metrics.worst_tenth(p, bad)):
             return said
         tenth, badly = worst["calls"], worst["rated_badly"]
         return (

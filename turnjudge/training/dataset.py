@@ -17,6 +17,7 @@ from turnjudge.evidence.source import Source
 from turnjudge.schema.columns import RATING_TOP, recorded
 from turnjudge.schema.scale import Scale, is_usual, scale_of, unknown_scale
 from turnjudge.training.copies import copied_calls
+from turnjudge.training.labels import labels_of
 from turnjudge.training.share import allowing_for_choice, estimated_share, suggested_share
 from turnjudge.training.starts import starts_for
 from turnjudge.training.supervision import Supervision
@@ -172,17 +173,6 @@ def _scales(
             elif is_usual(calls) and not is_usual(turns):
                 of_calls = (None, None)
     return scale_of(calls, "call_rating", *of_calls), scale_of(turns, "rating", *of_turns)
-
-
-def labels_of(turns: pd.DataFrame, column: str) -> np.ndarray:
-    """A column as numbers. What is said of an agent's turn goes to the customer's next, which reacts to it."""
-    if column not in turns:
-        return np.full(len(turns), np.nan)
-    values = turns[column] if column == "rating" else turns[column].map({"satisfied": 0.0, "dissatisfied": 1.0})
-    values, customer = values.astype(float), turns["role"] == "customer"
-    of_agents = values.mask(customer).groupby(turns["call"], sort=False)
-    closing = of_agents.shift(-1).where(turns["call"] != turns["call"].shift(-2))  # an agent's last word has no next
-    return values.fillna(of_agents.shift(1)).fillna(closing).to_numpy()
 
 
 def _call_ratings(turns: pd.DataFrame) -> np.ndarray:

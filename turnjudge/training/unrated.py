@@ -12,8 +12,9 @@ from turnjudge.evidence.learning import Equations
 from turnjudge.evidence.observations import Observations
 from turnjudge.model.fusion import Link
 from turnjudge.model.model import Model, Quality
-from turnjudge.training.dataset import CORRECTION, groups_of, labels_of
+from turnjudge.training.dataset import CORRECTION, groups_of
 from turnjudge.training.hmm import anchored
+from turnjudge.training.labels import labels_of
 
 FEWEST_TURNS, FEWEST_CALLERS = 50, 5  # that show what a line sounds like
 _FENCE = 1.3  # a voice is heated this many interquartile ranges above the line's median

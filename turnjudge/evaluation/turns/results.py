@@ -16,7 +16,6 @@ from turnjudge.model.model import Quality
 from turnjudge.training.dataset import Dataset
 
 CLASSES = ["satisfied", "dissatisfied"]
-_FEWEST_WORST = 2  # one call is an anecdote
 
 
 @dataclass(frozen=True)
@@ -99,7 +98,7 @@ def evaluation_of(
         confusion=pd.DataFrame(counts.sum(axis=0).astype(int), pd.Index(CLASSES, name="truth"), CLASSES),
         per_group=_per_group(counts, dataset),
         call_ratings=_call_figures(predicted.calls, calls),
-        worst_tenth=worst_tenth(predicted.calls["score_combined"].to_numpy(), calls.labels),
+        worst_tenth=metrics.worst_tenth(predicted.calls["score_combined"].to_numpy(), calls.labels),
         predictions=_predictions(dataset, predicted),
         calibration=_calibration(table["p_combined"].to_numpy()[labelled], units.labels[labelled]),
         feature_stability=kept / max(len(predicted.paper_features), 1),
@@ -116,17 +115,6 @@ def evaluation_of(
         learning_curve=learning_curve,
         test=test,
     )
-
-
-def worst_tenth(scores: np.ndarray, labels: np.ndarray) -> dict[str, Any] | None:
-    """How many of the tenth of labelled calls with the highest scores are dissatisfied. None if that says nothing."""
-    scores, labels = scores[~np.isnan(labels)], labels[~np.isnan(labels)]
-    if (count := len(labels) // 10) < _FEWEST_WORST or not np.ptp(labels):
-        return None
-    worst = np.lexsort((np.random.default_rng(0).random(len(scores)), -scores))[
-        :count
-    ]  # tables may be sorted by rating
-    return {"calls": count, "rated_badly": int(labels[worst].sum()), "share_of_all": float(labels.mean())}
 
 
 def _figures(units: Units, scores: np.ndarray, flagged: np.ndarray) -> dict[str, Any]:
