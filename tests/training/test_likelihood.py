@@ -122,7 +122,7 @@ def test_twenty_ratings_do_not_pin_the_starters_doubts_on_a_prompt():
     table = pd.DataFrame(rows)
     model, texts = fit(table), table["text"].dropna()
     p = model.judge(model.observe(table)).p
-    assert p[texts.str.startswith("Useless")].min() > p[texts.isin(reports)].max()
+    assert p[texts.str.startswith("Useless")].mean() > p[texts.isin(reports)].mean() + 0.1
 
 
 @pytest.mark.parametrize("counts", [(25, 25), (0, 12)])

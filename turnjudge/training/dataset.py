@@ -18,7 +18,7 @@ from turnjudge.schema.columns import RATING_TOP, recorded
 from turnjudge.schema.scale import Scale, is_usual, scale_of, unknown_scale
 from turnjudge.training.copies import copied_calls
 from turnjudge.training.labels import labels_of
-from turnjudge.training.share import allowing_for_choice, estimated_share, suggested_share
+from turnjudge.training.share import estimated_share, share_with_labels, suggested_share
 from turnjudge.training.starts import starts_for
 from turnjudge.training.supervision import Supervision
 
@@ -80,15 +80,13 @@ class Dataset:
         """
         if self.recipe.dissatisfied_share is not None:
             return self.recipe.dissatisfied_share
-        labels, ratings = supervision.label[supervision.sampled], supervision.rated_calls[1]
-        guess, worth = 0.5, 1.0
+        ratings, guess, worth = supervision.rated_calls[1], 0.5, 1.0
         if self.scale and len(ratings):
             of_calls, worth = self.scale.shares(ratings), supervision.worth_of_ratings
             guess = suggested_share(of_calls)
             if scores is not None and not self.recipe.ratings_are_means:
                 guess = estimated_share(supervision, scores, of_calls)
-        counted = float((labels.sum() + worth * guess) / (len(labels) + worth))
-        return counted if scores is None else allowing_for_choice(counted, guess, supervision, scores)
+        return share_with_labels(supervision, scores, guess, worth)
 
     def describe(self) -> list[str]:
         """The scales, cuts and class shares, for the user to check."""

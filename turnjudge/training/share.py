@@ -40,17 +40,23 @@ def estimated_share(supervision: Supervision, scores: np.ndarray, of_calls: np.n
     return float(least + looseness * min(len(of_calls) / _ENOUGH_CALLS, 1) * (most - least))
 
 
-def allowing_for_choice(counted: float, by_ratings: float, supervision: Supervision, scores: np.ndarray) -> float:
-    """The `counted` share, unless the labelled turns score unlike the rest, as when people label the bad ones.
+def share_with_labels(supervision: Supervision, scores: np.ndarray | None, by_ratings: float, worth: float) -> float:
+    """The labels are counted, with the ratings' estimate as `worth` more.
 
-    Then it is the ratings' estimate, and the mixture of the two classes' mean scores that gives the mean of all.
+    If their turns' `scores` are unlike the rest, as when people label the bad ones, the count gives way: to that
+    estimate, and to the mixture of the two classes' mean scores that gives the mean of all.
     """
-    own, labels = scores[supervision.sampled], supervision.label[supervision.sampled]
-    if not 0 < len(own) < len(scores):
-        return counted
+    labels = supervision.label[supervision.sampled]
+    if scores is None or not 0 < len(labels) < len(scores):
+        return float((labels.sum() + worth * by_ratings) / (len(labels) + worth))
+    own = scores[supervision.sampled]
     by_call = np.bincount(supervision.call[supervision.sampled], own - own.mean())
-    variance = max(by_call @ by_call / len(own), scores.var()) * (1 / len(own) - 1 / len(scores))
-    choice = np.interp(abs(own.mean() - scores.mean()) / np.sqrt(variance + 1e-12), _CHOSEN, (0, 1))
+    alike = max(by_call @ by_call / len(own) / (scores.var() + 1e-12), 1)  # so many labels of a call say as much as one
+    unseen = alike * (1 - len(own) / len(scores))
+    counted = (labels.sum() + max(unseen, 1) * worth * by_ratings) / (len(own) + max(unseen, 1) * worth)
+    choice = np.interp(
+        abs(own.mean() - scores.mean()) / np.sqrt(scores.var() * unseen / len(own) + 1e-12), _CHOSEN, (0, 1)
+    )
     other = by_ratings if supervision.worth_of_ratings else counted
     if np.ptp(labels) and (gap := own[labels > 0].mean() - own[labels == 0].mean()) > 0:
         mixture = np.clip((scores.mean() - own[labels == 0].mean()) / gap, _UNSEEN / 2, 1 - _UNSEEN / 2)
