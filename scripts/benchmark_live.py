@@ -11,6 +11,7 @@ import gc
 import io
 import json
 import os
+import pickle
 import subprocess
 import sys
 import time
@@ -53,15 +54,28 @@ def side_by_side(model: turnjudge.Model, recordings: list[np.ndarray], count: in
 
 
 def long_call(model: turnjudge.Model, samples: np.ndarray, hours: float) -> None:
-    """One recording over and over, so that each round has the same turns."""
-    call, rounds = turnjudge.LiveCall(model, RATE), []
-    while call.seconds < hours * 3600:
+    """One recording over and over. An old call and young ones are timed in turn, so that other load hits both alike."""
+
+    def once_more(call: turnjudge.LiveCall) -> float:
         began = time.process_time()
-        events = [e for at in range(0, len(samples), 5 * CHUNK) for e in call.feed(*samples[at : at + 5 * CHUNK].T)]
-        rounds.append((call.seconds, 1000 * (time.process_time() - began) / len(events), resident_mb()))
-    early = [own for own in rounds if own[0] >= 120][:3]
-    for name, (seconds, milliseconds, mb) in (("early", np.median(early, 0)), ("late", np.median(rounds[-3:], 0))):
-        print(f"One call, {name}, at {seconds / 60:.0f} min: {milliseconds:.1f} ms of CPU an event, {mb:.1f} MB in all")
+        events = [e for at in range(0, len(samples), CHUNK) for e in call.feed(*samples[at : at + CHUNK].T)]
+        return 1000 * (time.process_time() - began) / len(events)
+
+    def aged(call: turnjudge.LiveCall, seconds: float) -> turnjudge.LiveCall:
+        while call.seconds < seconds:
+            call.feed(*samples.T)
+        return call
+
+    def size_mb(call: turnjudge.LiveCall) -> float:
+        return len(pickle.dumps({name: own for name, own in vars(call).items() if name != "model"})) / 2**20
+
+    old = aged(turnjudge.LiveCall(model, RATE), hours * 3600)
+    pairs = [(aged(turnjudge.LiveCall(model, RATE), 120), old) for _ in range(5)]
+    rounds = [[(once_more(call), size_mb(call)) for call in pair] for pair in pairs]
+    for age, (milliseconds, mb) in zip(("2 minutes", f"{hours:g} hours"), np.median(rounds, axis=0), strict=True):
+        print(
+            f"A call after {age}: {milliseconds:.1f} ms of CPU an event, with the audio between; {mb:.2f} MB of state"
+        )
 
 
 def twilio_frames(samples: np.ndarray) -> list[list[str]]:

@@ -39,16 +39,25 @@ def test_nor_does_their_form_or_a_buffer_that_is_used_again():
     call, buffer, events = LiveCall(starter()), np.empty(160, np.float32), []
     for chunk in chunks(example(16)):
         buffer[:] = chunk[:, 0] / 32768
-        events += call.feed(buffer, chunk[:, 1].tobytes())
+        events += call.feed(buffer, memoryview(chunk[:, 1].tobytes()))
     assert events + call.close() == reference()
 
 
-@pytest.mark.parametrize("size", [160, 8000])
-def test_the_sides_may_take_turns(size):
+@pytest.mark.parametrize(("burst", "size"), [(160, 160), (4000, 160), (24000, 24000)])
+def test_the_sides_may_take_turns(burst, size):
+    call = LiveCall(starter())
+    events = call.feed(*example(16)[:160].T)
+    for both in chunks(example(16)[160:], burst):
+        for side, samples in zip(("customer", "agent"), both.T, strict=True):
+            events += [event for chunk in chunks(samples, size) for event in call.feed(**{side: chunk})]
+    assert events + call.close() == reference()
+
+
+def test_the_agent_may_be_given_only_while_it_sounds():
     call, events = LiveCall(starter()), []
-    for chunk in chunks(example(16), size):
-        events += call.feed(customer=chunk[:, 0]) + call.feed(agent=chunk[:, 1])
-    assert events + call.close() == reference()
+    for chunk in chunks(example(16)):
+        events += call.feed(chunk[:, 0], chunk[:, 1] if abs(chunk[:, 1]).max() > 100 else None)
+    assert call.seconds == 16 and spans(events + call.close()) == spans(reference())
 
 
 def test_a_side_that_is_left_out_is_silent_and_not_waited_for():
@@ -123,6 +132,15 @@ def test_an_alert_waits_until_its_turn_is_over():
     call.feed(*example(15.3).T)
     assert [event.kind for event in call.say("customer", ANGRY)] == ["turn"]
     assert [(event.kind, event.turn) for event in call.say("agent", "I am sorry.")] == [("alert", 3)]
+
+
+def test_and_for_the_speech_of_words_that_come_early():
+    call, due = LiveCall(starter(), alert_threshold=0), round(12.6 * RATE)
+    call.feed(*example(10.6).T)
+    call.say("customer", CONTENT), call.say("agent", "Did you say, close my account?")
+    events = call.feed(*example(17)[round(10.6 * RATE) : due].T) + call.say("customer", ANGRY)
+    events += call.feed(*example(17)[due:].T)
+    assert [(event.start, event.end) for event in events if event.kind == "alert"] == spans(reference())[2:]
 
 
 def test_long_numbers_are_masked_before_the_model_reads_them():

@@ -28,6 +28,8 @@ def test_a_replay_with_the_bots_log_judges_as_causal_scoring_does():
     np.testing.assert_allclose([event.p_dissatisfied for event in live], scored["p_dissatisfied"], atol=0.1)
     with pytest.raises(turnjudge.TurnjudgeError, match="--customer left or right"):
         list(turnjudge.replay(file, starter()))
+    with pytest.raises(turnjudge.TurnjudgeError, match="the right channel is the agent's"):
+        list(turnjudge.replay(file, starter(), customer="right", turns=log))
 
 
 @pytest.mark.slow

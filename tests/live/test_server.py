@@ -146,6 +146,7 @@ async def test_an_oversized_message_or_a_dropped_connection_still_has_its_last_t
 @in_loop
 async def test_a_hanging_webhook_a_blocked_output_and_a_stalled_client_hold_up_no_call(caplog, monkeypatch):
     monkeypatch.setattr(outlets, "DRAIN_SECONDS", 0.2)
+    monkeypatch.setattr(server, "GRACE_SECONDS", 0)
     released, unblocked = asyncio.Event(), threading.Event()
 
     async def hook(request):
@@ -160,6 +161,33 @@ async def test_a_hanging_webhook_a_blocked_output_and_a_stalled_client_hold_up_n
         released.set()
     unblocked.set()
     assert "Call one: 1 events did not reach the webhook" in caplog.text and "secret" not in caplog.text
+
+
+@in_loop
+async def test_an_alert_does_not_wait_behind_a_webhooks_other_events():
+    alerted, say = asyncio.Event(), {"type": "say", "role": "customer", "text": "This is ridiculous, I told you!"}
+
+    async def hook(request):
+        if (await request.json())["kind"] == "alert":
+            alerted.set()
+        await alerted.wait()
+        return web.Response()
+
+    (app := web.Application()).router.add_post("/", hook)
+    async with Webhook(app, host="127.0.0.1") as webhook, serving(webhook=str(webhook.make_url("/"))) as served:
+        await converse(served, "/plain", START, say, say, {"type": "stop"})
+    assert alerted.is_set()
+
+
+@in_loop
+async def test_what_was_sent_before_the_server_stops_is_heard():
+    async with ClientSession() as client:
+        async with serving() as served:
+            await send(
+                socket := await client.ws_connect(f"ws://127.0.0.1:{served.port}/plain"), *plain_call(example(11))
+            )
+        await socket.close()
+    assert served.printed == lines(example(11), "one")
 
 
 @in_loop
@@ -233,5 +261,6 @@ async def test_sigterm_finishes_the_calls_events(tmp_path, monkeypatch):
             printed = process.communicate()[0]
         finally:
             process.kill()
-    assert answers == [json.loads(printed)] == lines(example(5), "one") and socket.close_code == 1001
+    assert answers[:-1] == [json.loads(printed)] == lines(example(5), "one") and socket.close_code == 1001
+    assert "server stopped" in answers[-1]["message"]
     assert process.returncode == 0 and not list(tmp_path.iterdir())

@@ -16,7 +16,7 @@ from turnjudge.evidence.registry import SOURCES
 from turnjudge.hmm.sequences import PARTIES
 from turnjudge.hmm.speaker_hmm import Sequences, SpeakerHMM
 from turnjudge.limits import HIGHEST_RATE, LOWEST_RATE
-from turnjudge.live.dialogue import LONGEST_TEXT, Dialogue
+from turnjudge.live.dialogue import EARLY_WORDS, LONGEST_TEXT, Dialogue
 from turnjudge.live.events import Alarm, Event
 from turnjudge.live.finder import TurnFinder
 from turnjudge.live.side import REMEMBERED
@@ -52,6 +52,7 @@ class LiveCall:
         alert_threshold: float | None = None,
     ) -> None:
         self.model = model if isinstance(model, Model) else load_model(model)
+        self.name = "A live call"  # in messages
         _check(self.model, rate, alert_threshold)
         self._settings = Settings(
             self.model.band or "telephone", self.model.feature_set or "paper", encoder=self.model.encoder
@@ -114,7 +115,7 @@ class LiveCall:
         events = [event for block in self._steps.rest() for event in self._hear(block)]
         events += self._take(self._finder.rest()) + self._settle()
         if not self._dialogue.turns and self.seconds > _LONGEST_MUTE:
-            log.warning("A live call of %.0f s had no speech on the customer's side alone.", self.seconds)
+            log.warning("%s: its %.0f s had no speech on the customer's side alone.", self.name, self.seconds)
         elif self._dialogue.turns:
             self._report_absent_evidence()
         return events
@@ -185,8 +186,11 @@ class LiveCall:
         turn = self._dialogue.latest
         if self._gives_words and not turn.has_words and self._finder.now < turn.end + _WAIT_FOR_WORDS:
             return []
-        is_over = turn.features is None or self._dialogue.is_answered or not self._finder.may_go_on()
-        return self._settle() if is_over else []
+        if turn.features is None:  # its speech may be still to come
+            is_over = not self.seconds or (self._finder.now > turn.end + EARLY_WORDS and self._finder.is_idle)
+        else:
+            is_over = not self._finder.may_go_on()
+        return self._settle() if is_over or self._dialogue.is_answered else []
 
     def _settle(self) -> list[Event]:
         event, self._unsettled = self._unsettled, None
@@ -231,7 +235,7 @@ def _samples(side: str, given: "ArrayLike | bytes | None") -> np.ndarray | None:
     """A copy as float32, or None if there are no samples."""
     if given is None:
         return None
-    if isinstance(given, bytes | bytearray):
+    if isinstance(given, bytes | bytearray) or (isinstance(given, memoryview) and given.format == "B"):
         if len(given) % 2:
             raise TurnjudgeError(f"{side}: has an odd number of bytes. Give whole 16-bit samples.")
         given = np.frombuffer(given, "<i2")

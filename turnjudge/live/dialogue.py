@@ -23,7 +23,7 @@ HISTORY = 48  # of the customer's turns; the acts source tells places in a call 
 LONGEST_TEXT = 4000  # characters of one turn
 
 # In seconds:
-_EARLY_WORDS = 1.0  # by which words may come before their speech
+EARLY_WORDS = 1.0  # by which words may come before their speech
 _LATE_WORDS = 5.0  # and after it
 _SLACK = 0.3
 
@@ -73,7 +73,7 @@ class Dialogue:
     def heard(self, span: Span, features: np.ndarray) -> None:
         """A new turn, or more of the latest."""
         own = self.latest
-        is_announced = own.features is None and span[0] <= own.end + _EARLY_WORDS and not self.is_answered
+        is_announced = own.features is None and span[0] <= own.end + EARLY_WORDS and not self.is_answered
         if not is_announced and (own.features is None or span[0] != own.start):
             own = self._opened(span)
         own.start, own.end, own.features = *span, features
@@ -132,7 +132,7 @@ class Dialogue:
         starts, agents_starts = [turn.start for turn in turns], [start for start, _ in agents_turns]
         heard: list[list[Turn]] = [[] for _ in range(len(turns) + 1)]
         said: list[list[_Prompt]] = [[] for _ in heard]
-        for start, end in agents_turns:
+        for start, end in agents_turns[bisect_right(agents_starts, starts[0]) :]:
             heard[bisect_right(starts, start)].append(Turn(None, start, end, "agent"))
         for prompt in self._prompts:
             at = bisect_right(agents_starts, prompt.time) - 1

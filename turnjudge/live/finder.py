@@ -46,6 +46,11 @@ class TurnFinder:
         return bool(self._customer.ongoing)
 
     @property
+    def is_idle(self) -> bool:
+        """Whether there is no sound of the customer's that may yet become a turn."""
+        return not self.is_speaking and not self._has_sounded
+
+    @property
     def agents_turns(self) -> list[Span]:
         own = self._agent
         return [self._widened(turn) for turn in (*list(own.turns)[:-1], *own.joined(own.ongoing, self._customer))]

@@ -42,6 +42,7 @@ class Protocol(ABC):
         if self.call:
             raise TurnjudgeError("`start` came twice. Open a connection for each call.")
         self.id, self.call = call, self._new_call(rate)
+        self.call.name = f"Call {call}"
 
     def _started(self) -> LiveCall:
         if not self.call:

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 
 from aiohttp import ClientSession, TCPConnector, WSCloseCode, WSMsgType, web
 
@@ -23,6 +24,7 @@ from turnjudge.live.twilio import Twilio
 
 # In seconds:
 START_SECONDS = 5.0  # within which `start` must come
+GRACE_SECONDS = 2.0  # for which calls go on once the server stops, so that what they have sent is heard
 _HEARTBEAT = 30.0  # a client that answers no ping for half as long is gone
 _CLOSING = 2.0
 _SHARE = 0.005  # of work, after which a call gives way
@@ -64,7 +66,7 @@ class Server:
             self._is_stopping = True
             for deadline in self._open.values():
                 if not deadline.expired():
-                    deadline.reschedule(0)
+                    deadline.reschedule(asyncio.get_running_loop().time() + GRACE_SECONDS)
             await asyncio.gather(*self._handlers, return_exceptions=True)
             await runner.cleanup()
             await self._session.close()
@@ -120,12 +122,13 @@ class Server:
     async def _converse(self, socket: web.WebSocketResponse, protocol: Protocol) -> None:
         """However the call ends, its last turn is judged."""
         answers = [Outlet("the client", socket.send_str)] if protocol.answers else []
-        posts = [Outlet("the webhook", partial(post, self._session, self.webhook))] if self.webhook else []
+        kinds = ("turn", "alert") if self.webhook else ()  # apart, so that no alert waits behind other events
+        posts = {kind: Outlet("the webhook", partial(post, self._session, str(self.webhook))) for kind in kinds}
 
         def send(events: list[Event]) -> None:
-            for line in (event.to_json(protocol.id) for event in events):
-                self._printer.put(line)
-                for outlet in answers + posts:
+            for event in events:
+                self._printer.put(line := event.to_json(protocol.id))
+                for outlet in filter(None, [*answers, posts.get(event.kind)]):
                     outlet.put(line)
 
         code, problem = WSCloseCode.OK, ""
@@ -144,8 +147,8 @@ class Server:
         notes += [note for outlet in answers for note in await outlet.close()]
         with suppress(TimeoutError):
             async with asyncio.timeout(_CLOSING):
-                await socket.close(code=WSCloseCode.GOING_AWAY if self._is_stopping else code)
-        notes += [note for outlet in posts for note in await outlet.close()]
+                await socket.close(code=WSCloseCode.GOING_AWAY if self._is_stopping and problem else code)
+        notes += chain(*await asyncio.gather(*(outlet.close() for outlet in posts.values())))
         if notes:
             log.warning("%s: %s.", f"Call {protocol.id}" if protocol.id else "A connection", "; ".join(notes))
 
@@ -176,7 +179,7 @@ class Server:
                         deadline.reschedule(opened + LONGEST_CALL_HOURS * 3600)
         except TimeoutError:
             if self._is_stopping:
-                return
+                raise TurnjudgeError("The server stopped before the call did.") from None
             limit = f"The call is longer than the limit of {LONGEST_CALL_HOURS} hours."
             raise TurnjudgeError(
                 limit if has_started else f"`start` did not come within {START_SECONDS:g} s."

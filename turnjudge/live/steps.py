@@ -9,7 +9,7 @@ from turnjudge.errors import TurnjudgeError
 from turnjudge.hmm.sequences import PARTIES
 
 # In seconds:
-_PATIENCE = 0.2  # for a side that is fed by itself
+_PATIENCE = 1.0  # for a side that is left out, which may yet catch up
 _MOST_APART = 10.0
 
 
@@ -23,7 +23,6 @@ class Steps:
         self._chunks: list[list[np.ndarray]] = [[], []]
         self._fed, self._taken = [0, 0], 0
         self._missed, self._is_silent = [0, 0], [False, False]
-        self._come_together = False
 
     @property
     def seconds(self) -> float:
@@ -32,7 +31,6 @@ class Steps:
     def add(self, chunks: list[np.ndarray | None]) -> Iterator[np.ndarray]:
         """The steps that these complete, each as (samples, 2)."""
         if chunks[0] is not None and chunks[1] is not None:
-            self._come_together = True
             for side in (0, 1):
                 if self._missed[side]:
                     self._fill(side)
@@ -50,7 +48,7 @@ class Steps:
             if chunk is None:
                 self._missed[side] += 1
                 is_overdue = self._missed[side] > 1 and self._fed[1 - side] - self._fed[side] > _PATIENCE * self._rate
-                if self._come_together or self._is_silent[side] or is_overdue:
+                if self._is_silent[side] or is_overdue:
                     self._fill(side)
         return self._steps((min(self._fed) - self._taken) // self._step * self._step)
 
