@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from turnjudge.acoustics.measure import Settings, measure_turn
 from turnjudge.arguments import typed
 from turnjudge.audio.bandwidth import WIDE_RATE, sounds_narrow
+from turnjudge.compiled import stop_interpreting
 from turnjudge.errors import TurnjudgeError, log
 from turnjudge.evidence.registry import SOURCES
 from turnjudge.hmm.sequences import PARTIES
@@ -207,6 +208,7 @@ def _load(settings: Settings, *sources: str) -> None:
     """The kernels, the detector and any encoders take seconds to load, which no caller should wait for in mid-call."""
     with voice_detector():
         measure_turn(np.arange(settings.rate, dtype=np.float32) * 200 / settings.rate % 1, settings)
+    stop_interpreting()
     one = np.zeros(1, np.int64)
     SpeakerHMM.start(1, one).posteriors(Sequences(one, one, np.arange(2)), causal=True)
     if any(SOURCES[name].is_pretrained for name in sources):
