@@ -10,7 +10,7 @@ from turnjudge.compiled import kernel
 from turnjudge.schema.features import COURSES, EXTENDED_NAMES, FIFTHS, MODULATIONS, RHYTHM, SHAPES, STATISTICS, TRACKS
 
 _KEPT = np.array([[statistic in kept for statistic in STATISTICS] for kept in TRACKS.values()])
-_COURSE_ROWS = [list(TRACKS).index(track) for track in COURSES]
+_ROWS = {name: row for row, name in enumerate(TRACKS)}
 _PAIRS = np.triu_indices(len(COURSES), 1)
 _SYLLABLE_WINDOW = np.hanning(9) / np.hanning(9).sum()
 _SYLLABLE_DB = -20.0
@@ -24,35 +24,39 @@ def extended_features(contours: Contours) -> np.ndarray:
     if not len(contours.spectrum.times):
         return np.full(len(EXTENDED_NAMES), np.nan)
     frames = describe_frames(contours)
-    tracks = np.array([frames.tracks[name] for name in TRACKS], np.float32)
-    return np.concatenate((_spread(np.sort(tracks))[_KEPT], _courses(tracks[_COURSE_ROWS]), _rhythm(frames)))
+    table = np.full((len(TRACKS), len(frames.speech)), np.nan, np.float32)
+    for name, track in frames.tracks.items():
+        if track.ndim == 1:
+            table[_ROWS[name], : len(track)] = track
+        else:
+            table[(first := _ROWS[f"{name}1"]) : first + len(track), : track.shape[1]] = track
+    table.sort()
+    courses = _courses(np.array([frames.tracks[name] for name in COURSES], np.float64))
+    return np.concatenate((_spread(table)[_KEPT], courses, _rhythm(frames)))
 
 
 @kernel
 def _spread(ordered: np.ndarray) -> np.ndarray:
     """STATISTICS of each row. Rows are sorted, which puts NaN last."""
-    out = np.full((len(ordered), 4), np.nan)
+    out = np.empty((len(ordered), 4), np.float64)
     for row in range(len(ordered)):
         track = ordered[row]
         count, total, squares = 0, 0.0, 0.0
         while count < len(track) and track[count] == track[count]:
             offset = np.float64(track[count]) - track[0]
             total, squares, count = total + offset, squares + offset * offset, count + 1
-        if count == 0:
-            continue
-        out[row, 0] = track[0] + total / count
-        if count > 1:
-            out[row, 1] = np.sqrt(max(squares - total * total / count, 0.0) / (count - 1))
-        for column, share in ((2, 0.1), (3, 0.9)):
-            place = share * (count - 1)
+        scatter = squares - total * total / count
+        out[row, 0] = track[0] + total / count  # NaN if there are no values
+        out[row, 1] = math.sqrt((scatter if scatter > 0 else 0.0) / (count - 1)) if count > 1 else np.nan
+        for column in range(2, 4):
+            place = (0.1 if column == 2 else 0.9) * (count - 1) if count else 0.0
             below = int(place)
-            out[row, column] = track[below] + (place - below) * (track[min(below + 1, count - 1)] - track[below])
+            out[row, column] = track[below] + (place - below) * (track[below + (count > 1)] - track[below])
     return out
 
 
 def _courses(tracks: np.ndarray) -> np.ndarray:
-    """SHAPES of each row over the voiced frames, and then the correlation of each pair of rows."""
-    tracks = tracks[:, np.isfinite(tracks).all(axis=0)].astype(np.float64)
+    """SHAPES of each row of voiced frames, and then the correlation of each pair of rows. `tracks` is used up."""
     count = tracks.shape[1]
     if count < FIFTHS:
         return np.full(len(COURSES) * len(SHAPES) + len(_PAIRS[0]), np.nan)
