@@ -12,6 +12,7 @@ from tests.audio.synthetic import RATE, save
 from tests.corpus.test_locate import located
 from turnjudge.errors import TurnjudgeError
 from turnjudge.turns.course import Course
+from turnjudge.turns.spans import covered
 
 CUT = 46.0  # seconds into the call, in a pause
 
@@ -149,3 +150,45 @@ def test_staged_queues_meet_the_targets(shared):
     scored = calls[calls["scored"]]
     assert (scored["precision"] >= PRECISION).all() and (scored["coverage"] >= COVERAGE).all()
     assert (scored[["queue", "hold"]].abs() <= SLACK).all(axis=None)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_mono", [False, True])
+def test_a_radio_in_the_room_swallows_no_speech_beside_a_queue(shared, tmp_path, is_mono):
+    call = Call(shared)
+    call.sides[0] += 0.12 * np.resize(call.sounds["music"][25 * RATE : 44 * RATE], call.sides.shape[1])
+    path = save(tmp_path / "call.wav", *([call.sides.sum(axis=0)] if is_mono else call.sides))
+    own = [turn for turn in located(path, customer="second") if turn.role == "customer"]
+    spoken = call.words.query("role == 'customer'")[["start", "end"]].to_numpy().tolist()
+    assert covered(spoken, [(turn.start, turn.end) for turn in own]).mean() > COVERAGE
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_mono", [False, True])
+def test_an_agent_who_comes_back_for_a_moment_stays_the_agent(shared, tmp_path, is_mono):
+    call = Call(shared)
+    real = soundfile.read(shared / "calls/spokenwoz/SNG0480.flac")[0]
+    back = np.hstack(
+        [np.outer((0, 1), real[round(52.4 * RATE) : round(57.7 * RATE), 1]), np.outer((1, 0), call.remark)]
+    )
+    early, late = np.split(call.sides, [round((call.held + 7) * RATE)], axis=1)
+    sides = np.hstack([early, back, late])
+    path = save(tmp_path / "call.wav", *([sides.sum(axis=0)] if is_mono else sides))
+    turns = located(path, customer="second")
+    roles = {turn.role for turn in turns if call.held + 7 < turn.end and turn.start < call.held + 11}
+    assert "customer" not in roles
+    assert is_mono or (roles == {"agent"} and len(Course.of(turns).holds) == 2)  # a mono reply is too short to place
+
+
+def test_two_announcers_are_not_an_agent_and_a_customer(shared, tmp_path):
+    call = Call(shared)
+    other = soundfile.read(shared / "calls/spokenwoz/MUL1423.flac")[0][:, 1]
+    other = other[np.convolve(abs(other), np.ones(800) / 800, "same") > 0.003]
+    pause = np.zeros(RATE)
+    said = call.sounds["welcome"], other[: 7 * RATE], call.sounds["wait"], other[7 * RATE : 14 * RATE]
+    queue = np.concatenate([*(np.r_[own, pause] for own in said), call.sounds["music"][: 15 * RATE]])
+    with pytest.raises(TurnjudgeError, match="converse or are announcements"):
+        located(save(tmp_path / "mono/call.wav", queue), customer="second")
+    assert [turn.status for turn in located(save(tmp_path / "call.wav", 0 * queue, queue), customer="left")] == [
+        "no customer"
+    ]

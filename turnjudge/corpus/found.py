@@ -16,7 +16,6 @@ from turnjudge.turns.diarisation.strangers import transfers_at
 from turnjudge.turns.finding import find_turns
 from turnjudge.turns.levels import is_dead, is_silent
 from turnjudge.turns.played.announcements import announced
-from turnjudge.turns.played.signs import SHORTEST_WAIT
 from turnjudge.turns.spans import Span, gaps, outside, total
 from turnjudge.turns.stereo import stereo_parties
 from turnjudge.turns.words import with_words
@@ -141,7 +140,7 @@ def _in_mix(recording: Recording, channel: str, who: str, played: Sequence[Span]
     except TurnjudgeError as error:
         lone = "only one side speaks, and it " * bool(channel)
         raise no_side if who in SIDES else TurnjudgeError(f"{path}: {lone}{error}") from None
-    if who in SIDES and (any(parties.turns) or track.seconds < SHORTEST_WAIT):
+    if who in SIDES and any(parties.turns):
         raise no_side
     if not any(parties.turns):  # a queue alone sounds the same on both channels
         return [], parties.course

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
@@ -11,12 +11,12 @@ from turnjudge.turns.spans import Span, gaps, outside, total
 
 # In seconds:
 _LEAST_SAID = 3.0  # by either party of a conversation; an answer to a menu is shorter
-_RING_PAUSE = 4.0  # of silence that belongs to the wait before it
+_PAUSE_BEFORE_HOLD = 2.0  # the rest of a silence before the music is already the hold
 _SHORTEST_LAST_HOLD = 10.0  # a tone or a message after the goodbye is shorter
 _MARGIN = 0.1  # by which a turn begins before its speech
 
 _UNKNOWN = (math.nan, math.nan)
-_FEWEST_RUNS, MANY_RUNS = 3, 7  # of one party's speech
+_FEWEST_RUNS, _RUNS_AFTER_A_WAIT, MANY_RUNS = 3, 4, 7  # of one party's speech
 
 
 @dataclass(frozen=True)
@@ -89,21 +89,27 @@ def runs_of(parties: Sequence[Sequence[Span]]) -> int:
     return len(list(groupby(who for _, who in sorted((span, n) for n, own in enumerate(parties) for span in own))))
 
 
-def conversations(parties: Sequence[Sequence[Span]], waits: Sequence[Span], seconds: float) -> list[Span]:
+def conversations(
+    parties: Sequence[Sequence[Span]],
+    waits: Sequence[Span],
+    seconds: float,
+    is_known: Callable[[Span, Sequence[Span]], bool] = lambda *_: False,
+) -> list[Span]:
     """Those of the islands between the waits in which the parties converse.
 
-    An answer to a menu or a curse on hold is no conversation. But two who speak once the waiting is over
-    have reached each other.
+    An answer to a menu or a curse at an announcement is no conversation. But two who speak once the waiting is over
+    have reached each other, and so have two whose voices, by `is_known`, are those of the surer conversations.
     """
     islands = {island: within(parties, island) for island in gaps(waits, seconds)}
     runs = {island: count for island, own in islands.items() if (count := runs_of(own)) > 1}
-    return [
+    sure = [
         island
         for island, count in runs.items()
-        if count >= MANY_RUNS
+        if count >= (_RUNS_AFTER_A_WAIT if island[0] else MANY_RUNS)
         or (count >= _FEWEST_RUNS and sorted(map(total, islands[island]))[-2] >= _LEAST_SAID)
         or seconds - island[1] < _SHORTEST_LAST_HOLD
     ]
+    return [island for island in runs if island in sure or is_known(island, sure)]
 
 
 def course_of(talks: Sequence[Span], played: Sequence[Span], seconds: float) -> Course:
@@ -113,9 +119,11 @@ def course_of(talks: Sequence[Span], played: Sequence[Span], seconds: float) -> 
     holds = []
     for (_, paused), (resumed, _) in pairwise([*talks, (seconds, seconds)]):
         if own := [span for span in played if paused < sum(span) / 2 < resumed]:
-            start, end = max(min(own)[0], paused), max(end for _, end in own)
-            if resumed < seconds or end - start >= _SHORTEST_LAST_HOLD:
-                holds.append((start, min(resumed - _MARGIN * (resumed < seconds), end + _RING_PAUSE)))
+            start = min(max(min(own)[0], paused), paused + _PAUSE_BEFORE_HOLD)
+            if resumed < seconds:
+                holds.append((start, resumed - _MARGIN))
+            elif max(end for _, end in own) - min(own)[0] >= _SHORTEST_LAST_HOLD:
+                holds.append((start, seconds))
     is_queued = any(sum(span) / 2 < talks[0][0] for span in played)
     return Course(seconds, max(talks[0][0] - _MARGIN, 0) * is_queued, holds)
 

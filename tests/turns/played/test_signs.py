@@ -94,6 +94,14 @@ def test_an_announcement_in_dead_air_is_a_wait_and_a_prompt_that_is_answered_is_
     assert not played(np.tile(np.r_[prompt, 0 * answer], 3), np.tile(np.r_[0 * prompt, answer], 3)).anywhere
 
 
+def test_a_bot_that_repeats_its_prompt_to_a_silent_caller_is_not_on_hold(sounds):
+    prompt, gap = sounds["wait"], np.zeros(9 * RATE)
+    bot = np.r_[sounds["welcome"], gap, prompt, gap, prompt, gap]
+    assert not played(
+        np.r_[np.zeros(7 * RATE), sounds["call"][3 * RATE : 5 * RATE, 0], 0 * bot[9 * RATE :]], bot
+    ).anywhere
+
+
 @pytest.mark.parametrize(("gain", "lag"), [(1, 0), (0.5, 0), (1, 800)])
 def test_one_voice_on_both_channels_is_played(sounds, gain, lag):
     welcome, (left, right) = np.pad(sounds["welcome"], (0, RATE)), sounds["call"].T

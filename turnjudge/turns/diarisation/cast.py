@@ -46,6 +46,9 @@ class Island:
     def runs(self) -> int:
         return self.division.runs if self.division else 0
 
+    def is_lively(self, pieces: Pieces) -> bool:
+        return self.division is not None and is_lively(pieces.take(self.numbers), self.division)
+
 
 @dataclass
 class Cast:
@@ -60,6 +63,11 @@ class Cast:
     @property
     def sides(self) -> np.ndarray:
         return np.array([*self.parties, 0])[self.voices]
+
+    def pair_in(self, island: Island) -> tuple[int, int]:
+        """Each party's voice there, or its first if it does not speak."""
+        own = {self.parties[voice]: int(voice) for voice in np.unique(self.voices[island.numbers])}
+        return own.get(1, 0), own.get(-1, 1)
 
 
 def find_cast(pieces: Pieces, island: np.ndarray, by_wait: np.ndarray) -> Cast | None:
@@ -86,14 +94,14 @@ def find_cast(pieces: Pieces, island: np.ndarray, by_wait: np.ndarray) -> Cast |
         elif voices := _matched(cast, rows, _sums(rows, own)) if cast.margins.any() else [0, 1]:
             cast.voices[own.numbers] = np.where(own.division.sides > 0, *voices)
             cast.margins[own.numbers] = own.division.margins
-        elif _sureness(pieces, own)[0] or own is islands[-1]:
+        elif own.is_lively(pieces) or own is islands[-1]:
             cast.doubts.append(pieces.spans[own.numbers[0]][0])
     return cast
 
 
 def _sureness(pieces: Pieces, island: Island) -> tuple[bool, bool, bool, int]:
     """How surely its two voices are the call's. Once the waiting is over, the call's last are."""
-    lively = island.division is not None and is_lively(pieces.take(island.numbers), island.division)
+    lively = island.is_lively(pieces)
     return lively, island.division is not None, lively and island.numbers[-1] == len(pieces.spans) - 1, island.runs
 
 
@@ -164,7 +172,10 @@ def _cut(pieces: Pieces, rows: np.ndarray, island: Island) -> list[Island]:
             first, second = (Island(own, division, island.is_clear) for own, division, _ in parts)
             odds = apart(_sums(rows, first)[:, None], _sums(rows, second))
             stays = np.unravel_index(odds.argmin(), odds.shape)
-            if odds[stays] < 0 and odds[1 - stays[0], 1 - stays[1]] > _SUDDEN_CHANGE:
+            # An announcement at the very end also changes one side, but not from its first words on.
+            newcomer = second.numbers[parts[1][1].sides == (1 if stays[1] else -1)]  # type: ignore[union-attr]
+            opens = apart(rows[newcomer[: len(newcomer) // 2 + 1]].sum(axis=0), _sums(rows, first)[1 - stays[0]])
+            if odds[stays] < 0 < opens and odds[1 - stays[0], 1 - stays[1]] > _SUDDEN_CHANGE:
                 first.follows_wait = island.follows_wait
                 return [*_cut(pieces, rows, first), *_cut(pieces, rows, second)]
     return [island]

@@ -1,7 +1,9 @@
 """The turns of the two parties of a mono recording, or the reason why they cannot be given."""
 
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cache, partial
+from itertools import compress, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from turnjudge.audio.track import Track
 from turnjudge.errors import TurnjudgeError
 from turnjudge.turns.course import Parties, conversations, course_of, extent, runs_of, within
 from turnjudge.turns.diarisation.cast import NOBODY, Cast, Island, find_cast
+from turnjudge.turns.diarisation.clustering import Division
 from turnjudge.turns.diarisation.frames import STEP, Frames, analyse, frame_count
 from turnjudge.turns.diarisation.identity import apart, moments
 from turnjudge.turns.diarisation.pieces import Pieces, cut_pieces
@@ -17,7 +20,7 @@ from turnjudge.turns.diarisation.stretches import Pause, join_touching, pauses_b
 from turnjudge.turns.diarisation.voices import Voices
 from turnjudge.turns.finding import TURN_MARGIN, join_pauses
 from turnjudge.turns.played.signs import live_speech
-from turnjudge.turns.spans import Span, gaps, total
+from turnjudge.turns.spans import Span, gaps, outside, total
 
 # In natural log odds:
 _STRANGER = 3.0
@@ -46,6 +49,16 @@ class OneVoice(TurnjudgeError):
     pass
 
 
+class _Part(NamedTuple):
+    """An island with its frames judged. Pairs are of party 1 and party -1."""
+
+    island: Island
+    voices: tuple[int, int]
+    stretches: list[Span]
+    opening: float  # the log odds that party 1 has its first moment
+    turns: list[list[Span]]
+
+
 def separate_speakers(track: Track, announced: Sequence[Span] = ()) -> Parties:
     """The turns of whoever speaks first in the conversation, and the other party's. Doubtful speech is in neither.
 
@@ -64,8 +77,13 @@ def separate_speakers(track: Track, announced: Sequence[Span] = ()) -> Parties:
         pieces = cut_pieces(list(frames.values()))
         island = np.array([number for number, _ in fitted])[pieces.stretch]
         cast = find_cast(pieces, island, by_wait) if seconds >= _LEAST_SPEECH else None
+    if cast and cast.doubts:
+        start = cast.doubts[0]
+        raise TurnjudgeError(f"does not show whether the customer speaks in its part from {start:.1f} s. {CURE}")
     if cast:
-        return _parties(track, stretches, waits, frames, pieces, cast)
+        parts = list(_parts(track, stretches, waits, frames, pieces, cast))
+        dropped = set(stretches).difference(*(part.stretches for part in parts))
+        return _parties(parts, pieces, cast, waits, [*waits, *dropped], track.seconds)
     if waits and (not stretches or _ends_in_queue(islands, by_wait[-1, 1], pieces, island)):
         return Parties([[], []], course_of([], waits, track.seconds))
     if seconds < _LEAST_SPEECH:
@@ -84,47 +102,63 @@ def _ends_in_queue(islands: list[list[Span]], ends_in_wait: bool, pieces: Pieces
     return any(apart(own, last) < 0 for own in earlier)
 
 
-def _parties(
+def _parts(
     track: Track, stretches: list[Span], waits: list[Span], frames: dict[Span, Frames], pieces: Pieces, cast: Cast
-) -> Parties:
-    if cast.doubts:
-        raise TurnjudgeError(
-            f"does not show whether the customer speaks in its part from {cast.doubts[0]:.1f} s. {CURE}"
-        )
-    fitted = list(frames)
+) -> Iterator[_Part]:
+    fitted, judge_of = list(frames), cache(partial(_judge, track, frames, pieces, cast))
     islands = [own for own in cast.islands if (cast.voices[own.numbers] != NOBODY).all()]
-    heard, odds = [], []
-    for own in islands:
+    for island in islands:
         # Of a long island only a sample was fitted, so it reaches to the next piece or wait.
-        first, last = pieces.stretch[own.numbers[[0, -1]]]
+        first, last = pieces.stretch[island.numbers[[0, -1]]]
         start = fitted[first][0]
         end = min([fitted[last + 1][0] if last + 1 < len(fitted) else np.inf, *(a for a, _ in waits if a > start)])
-        heard.append(within([stretches], (start, end))[0])
-        odds.append(_frame_odds(track, heard[-1], frames, pieces, cast, own))
-    spoken = [[_turns(*own, sign) for sign in (1, -1)] for own in zip(heard, odds, strict=True)]
-    turns = [[turn for own in spoken for turn in own[side]] for side in (0, 1)]
-    places = conversations(turns, waits, track.seconds)
-    if not places or sum(runs_of(within(turns, place)) for place in places) < 2 * _FEWEST_TURNS:
+        (own,), voices = within([stretches], (start, end)), cast.pair_in(island)
+        division = next(one.division for one in (island, *islands) if one.division)
+        odds = _in_context(np.concatenate(list(map(judge_of(voices), own))), own, division)
+        opening = float(odds[0][: round(_OPENING / STEP)].mean())
+        yield _Part(island, voices, own, opening, [_turns(own, odds, party) for party in (1, -1)])
+
+
+def _parties(
+    parts: list[_Part], pieces: Pieces, cast: Cast, waits: list[Span], played: list[Span], seconds: float
+) -> Parties:
+    def turns_of(voices: Collection[int]) -> list[list[Span]]:
+        return [[turn for part in parts if part.voices[at] in voices for turn in part.turns[at]] for at in (0, 1)]
+
+    turns, divided = turns_of(range(len(cast.parties))), [part for part in parts if part.island.division]
+    sure = {voice for part in divided for voice in part.voices}
+    known = [part.stretches[0] for part in parts if set(part.voices) <= sure]
+    places = conversations(turns, waits, seconds, lambda place, _: bool(within([known], place)[0]))
+    if sum(runs_of(within(turns, place)) for place in places) < 2 * _FEWEST_TURNS:
         raise OneVoice(f"has no two voices that take turns, at least {_FEWEST_TURNS} each. {CURE} {_IF_ALONE}")
-    talks = [extent(within(heard, place)) for place in places]
-    at = next(number for number, own in enumerate(heard) if own[0][0] >= talks[0][0])
-    opening, division = odds[at][0][: round(_OPENING / STEP)].mean(), islands[at].division
-    if not islands[at].is_clear or (division and division.stranger > _STRANGER):
-        raise _unclear_opening(heard[at][0], "sounds like neither of its two speakers, and may be an announcement")
-    if abs(opening) < _SURE_OPENING:
-        raise _unclear_opening(heard[at][0], "could be either of its two speakers")
-    sign = 1 if opening > 0 else -1
-    first, second = spoken[at][::sign]
+    if places[-1][1] < seconds and not any(part.island.is_lively(pieces) for part in divided):
+        raise TurnjudgeError(f"does not show whether its two voices converse or are announcements. {CURE}")
+    talking = [part for part in parts if not outside(part.stretches[:1], places)]
+    sign = _first_party(talking[0])
+    talks = [extent(within([part.stretches for part in talking], place)) for place in places]
+    changes = [_changes(cast, pieces, [part.island for part in talking], party) for party in (sign, -sign)]
+    return Parties(
+        # During a wait, a voice that never converses is an announcer's, whichever party it was put with.
+        turns_of({voice for part in talking for voice in part.voices})[::sign],
+        course_of(talks, played, seconds),
+        [list(own) for own in changes],
+        [any(own.values()) for own in changes],
+    )
+
+
+def _first_party(part: _Part) -> int:
+    island, stretch = part.island, part.stretches[0]
+    if not island.is_clear or (island.division and island.division.stranger > _STRANGER):
+        raise _unclear_opening(stretch, "sounds like neither of its two speakers, and may be an announcement")
+    if abs(part.opening) < _SURE_OPENING:
+        raise _unclear_opening(stretch, "could be either of its two speakers")
+    sign = 1 if part.opening > 0 else -1
+    first, second = part.turns[::sign]
     if not first or (second and second[0] < first[0]):
-        raise _unclear_opening(heard[at][0], "is too short to place")
+        raise _unclear_opening(stretch, "is too short to place")
     if second and second[0][0] - first[0][0] > _LONGEST_ANNOUNCEMENT:
-        raise _unclear_opening(heard[at][0], "gets no answer for a long time, and may be an announcement")
-    dropped = sorted(set(stretches) - {stretch for own in heard for stretch in own})
-    course = course_of(talks, [*waits, *dropped], track.seconds)
-    talkers = [own for own, spans in zip(islands, heard, strict=True) if any(a <= spans[0][0] < b for a, b in talks)]
-    changes = [_changes(cast, pieces, talkers, party) for party in (sign, -sign)]
-    is_agent = [any(own.values()) for own in changes]
-    return Parties(turns[::sign], course, [list(own) for own in changes], is_agent)
+        raise _unclear_opening(stretch, "gets no answer for a long time, and may be an announcement")
+    return sign
 
 
 def _unclear_opening(stretch: Span, reason: str) -> TurnjudgeError:
@@ -142,13 +176,13 @@ def _changes(cast: Cast, pieces: Pieces, islands: Sequence[Island], party: int) 
     return changes
 
 
-def _frame_odds(
-    track: Track, stretches: Sequence[Span], frames: dict[Span, Frames], pieces: Pieces, cast: Cast, island: Island
-) -> list[np.ndarray]:
-    """For each frame of each of an island's stretches, the log odds that party 1 has it and not the other."""
-    is_here = np.isin(cast.voices, cast.voices[island.numbers])
+def _judge(
+    track: Track, frames: dict[Span, Frames], pieces: Pieces, cast: Cast, pair: tuple[int, int]
+) -> Callable[[Span], np.ndarray]:
+    """What gives each frame of a stretch its evidence for the voice of party 1, against the other of the `pair`."""
+    is_here = np.isin(cast.voices, pair)
     learnt = pieces.take(np.flatnonzero(np.isin(pieces.stretch, pieces.stretch[is_here])))
-    fitted = dict(own for number, own in enumerate(frames.items()) if number in learnt.stretch)
+    fitted = dict(compress(frames.items(), np.isin(range(len(frames)), learnt.stretch)))
     sides, margins = ((own * is_here)[np.isin(pieces.stretch, learnt.stretch)] for own in (cast.sides, cast.margins))
 
     def by_frame(values: np.ndarray) -> dict[Span, np.ndarray]:
@@ -158,18 +192,18 @@ def _frame_odds(
     sure = by_frame(sides * (margins > _SURE_PIECE))
     leanings = by_frame(sides * np.minimum(margins, _STRONGEST_PIECE) / learnt.frames)
     voices = Voices(list(fitted.values()), list(sure.values()))
-    evidence = np.concatenate(
-        [
-            _FRAME_WEIGHTS @ voices.judge(fitted[stretch], sure[stretch]) + leanings[stretch]
-            if stretch in fitted
-            else _FRAME_WEIGHTS @ voices.judge(analyse(track, stretch))
-            for stretch in stretches
-        ]
+    return lambda stretch: (
+        _FRAME_WEIGHTS @ voices.judge(fitted[stretch], sure[stretch]) + leanings[stretch]
+        if stretch in fitted
+        else _FRAME_WEIGHTS @ voices.judge(analyse(track, stretch))
     )
+
+
+def _in_context(evidence: np.ndarray, stretches: Sequence[Span], division: Division) -> list[np.ndarray]:
+    """For each frame of each stretch, the log odds that party 1 has it."""
     openings = np.cumsum([frame_count(stretch) for stretch in stretches], dtype=int)[:-1]
     chances, pauses = np.full(len(evidence), _CHANGE_WITHIN_STRETCH), pauses_between(stretches)
-    at_pauses = next(own.division for own in (island, *cast.islands) if own.division).change_chances
-    chances[openings] = np.where(pauses == Pause.NONE, _CHANGE_WITHIN_STRETCH, at_pauses[pauses])
+    chances[openings] = np.where(pauses == Pause.NONE, _CHANGE_WITHIN_STRETCH, division.change_chances[pauses])
     return np.split(smooth(evidence, chances), openings)
 
 

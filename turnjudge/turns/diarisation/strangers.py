@@ -1,23 +1,28 @@
 """Voices that come and go: an announcement at the edge of a conversation, and another agent after a hold."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from turnjudge.audio.track import Track
+from turnjudge.turns.diarisation.clustering import divide
 from turnjudge.turns.diarisation.frames import analyse
 from turnjudge.turns.diarisation.identity import apart, moments, seconds, stranger_at_start
 from turnjudge.turns.diarisation.pieces import Pieces, cut_pieces
 from turnjudge.turns.diarisation.stretches import join_touching
 from turnjudge.turns.played.music import best_runs
-from turnjudge.turns.spans import Span, total
+from turnjudge.turns.spans import Span, covered, gaps, total
+
+DEAD_AIR = 8.0  # seconds in which nobody speaks
 
 # In seconds of speech:
 SHORTEST_ANNOUNCEMENT = 2.7  # a lively hello also sounds unlike the rest
+_LEAST_CONVERSATION = 8.0  # that is left, for its whole opening to be doubted
 _LONG_SOLO = 15.0
 _LEAST_REST = 3.0  # that an announcement is compared with
-_LEAST_AGENT = 2.0
+_LEAST_AGENT = 3.0
 _SAMPLE = 30.0
 
 # In log odds:
@@ -38,7 +43,7 @@ def announcement_at_edge(pieces: Pieces, sides: np.ndarray, *, at_end: bool, by_
     order = slice(None, None, -1 if at_end else 1)
     rows, sides, heard = moments(pieces)[order], sides[order], pieces.heard[order].cumsum()
     firsts = np.flatnonzero(np.diff(pieces.stretch[order])) + 1
-    cuts = firsts[heard[-1] - heard[firsts - 1] >= _LEAST_REST]
+    cuts = firsts[heard[-1] - heard[firsts - 1] >= _LEAST_CONVERSATION]
     if not len(cuts):
         return Edge()
     fits, all_odds = stranger_at_start(rows, sides, cuts)
@@ -56,19 +61,40 @@ def announcement_at_edge(pieces: Pieces, sides: np.ndarray, *, at_end: bool, by_
     return Edge(cut, rivals if odds > _STRANGER_BY_A_WAIT else [0, *rivals])
 
 
+def is_stranger(track: Track, suspect: Sequence[Span], speech: Sequence[Span], *, if_alone: bool) -> bool:
+    """Whether the voice of the `suspect` stretches is neither of the one or two in the other `speech`."""
+    if total(speech) < _LEAST_REST:
+        return if_alone
+    own = _sample(join_touching(suspect))
+    nearest = sorted(_sample(sorted(join_touching(speech), key=lambda span: abs(span[0] - own[0][0]))))
+    pieces = cut_pieces([analyse(track, stretch) for stretch in (*own, *nearest)])
+    rows, known = moments(pieces), np.flatnonzero(pieces.stretch >= len(own))
+    sides = divide(pieces.take(known)).sides if len(known) > 1 else np.ones(1)
+    voices = np.array([rows[known[sides == side]].sum(axis=0) for side in np.unique(sides)])
+    return bool(apart(rows[: known[0]].sum(axis=0), voices[seconds(voices) >= seconds(voices).max() / 4]).min() > 0)
+
+
 def unanswered_strangers(
-    track: Track, speech: Sequence[Span], other: Sequence[Span], by_wait: Sequence[bool], *, inside: bool
+    track: Track, speech: Sequence[Span], other: Sequence[Span], by_wait: Sequence[bool], *, is_agent: bool, whole: bool
 ) -> list[Span]:
     """What a channel says in a conversation, in another voice than the one that the `other` channel answers.
 
-    That is looked for at the start, before a wait, and with `inside` in any long solo. `by_wait` is of both ends.
+    That is looked for at the start and before a wait; `by_wait` is of both ends. On an agent's channel, it also is in
+    a long solo and in dead air. Unless the `whole` opening may go, its last stretch stays, and so does who is first.
     """
     stretches = join_touching(speech)
-    lengths = np.diff(stretches).ravel()
-    solo = np.searchsorted([sum(span) for span in other], [sum(span) for span in stretches])
-    is_open = (np.diff(solo, append=len(other)) == 0) & ((np.diff(solo, prepend=0) == 0) | (solo == len(other)))
-    is_long = inside & (np.bincount(solo, lengths)[solo] >= _LONG_SOLO)
-    is_open &= (solo == 0) | ((solo == len(other)) & by_wait[1]) | (is_long & (solo < len(other)))
+    (starts, ends), lengths = np.array(stretches).T, np.diff(stretches).ravel()
+    solo = np.searchsorted([sum(span) for span in other], starts + ends)
+    follows_reply, precedes_reply = np.diff(solo, prepend=0) > 0, np.diff(solo, append=len(other)) > 0
+    dead_air = [gap for gap in gaps([*stretches, *other], 0)[1:] if gap[1] - gap[0] >= DEAD_AIR]
+    lone = [(a, b) for (_, a), (b, _) in pairwise(dead_air) if not covered([(a, b)], other)[0]]
+    is_lone = is_agent & (covered(stretches, lone) > 0)
+    is_long = is_agent & (np.bincount(solo, lengths)[solo] >= _LONG_SOLO)
+    is_open = np.select(
+        [solo == 0, solo == len(other)],
+        [(whole and lengths[solo > 0].sum() >= _LEAST_CONVERSATION) | ~precedes_reply, by_wait[1]],
+        is_lone | (is_long & ~follows_reply & ~precedes_reply),
+    )
     if lengths[is_open].sum() < SHORTEST_ANNOUNCEMENT or lengths[~is_open].sum() < _LEAST_REST:
         return []
     suspects, answered = ([stretches[at] for at in np.flatnonzero(own)] for own in (is_open, ~is_open & ~is_long))
@@ -80,7 +106,7 @@ def unanswered_strangers(
         odds = apart(rows[own], voice)
         # An announcement reaches to the conversation's edge.
         edges = [np.array([_SURE * (number == edge)]) for edge in (0, len(other))]
-        is_strange = best_runs(np.r_[edges[0], odds, edges[1]], _SURE)[1:-1]
+        is_strange = best_runs(np.r_[edges[0], odds, edges[1]], _SURE)[1:-1] | is_lone[is_open][own]
         stranger = rows[own[is_strange]].sum(axis=0)
         # Several announcers together may sound like anyone, so they also count one stretch at a time.
         evidence = max(apart(stranger, voice), (odds[is_strange] - _STRANGER_BY_A_WAIT).sum())

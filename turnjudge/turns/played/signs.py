@@ -6,28 +6,22 @@ from typing import NamedTuple
 import numpy as np
 
 from turnjudge.audio.track import Track
-from turnjudge.turns.course import MANY_RUNS, runs_of
-from turnjudge.turns.diarisation.two_voices import holds_talk
+from turnjudge.turns.diarisation.strangers import DEAD_AIR, is_stranger
 from turnjudge.turns.finding import speech_finder
 from turnjudge.turns.levels import FRAMES_PER_SECOND, ceilings, frame_levels, quantile
+from turnjudge.turns.played.background import ASIDE, BREAK, foreground
 from turnjudge.turns.played.both_sides import Shared, find_shared
 from turnjudge.turns.played.music import find_music
 from turnjudge.turns.played.recurrence import copies_of
 from turnjudge.turns.spans import Span, as_mask, covered, gaps, outside, total, union
 
 # In seconds:
-SHORTEST_WAIT = 4.5  # in mid-call
+_SHORTEST_WAIT = 3.0  # in mid-call
 _SHORTEST_TONE = 0.9  # a beep that says the call is recorded is shorter
 _SHORTEST_SONG = 8.0  # speech on a noisy line can pass for a shorter one
-_BREAK = 2.5  # within one piece of music or one announcement
-_DEAD_AIR = 8.0  # longer than a voice bot waits for an answer
 _LONGEST_ANNOUNCEMENT = 60.0
-_PAUSES = (0.3, 2.0)  # in which a line's background is heard
 _SHARED_EDGE = 0.5
 
-_FEWEST_PAUSES = 5
-_BEHIND = 10.0  # dB: a background lies this far below the speech, and no further above the quieter pauses
-_ASIDE = 0.35  # of a wait, the most in which the other party speaks
 _NOISE_SHARE = 0.08
 
 
@@ -106,52 +100,21 @@ def find_played(
         for side, own in enumerate(speech)
     ]
     shared = find_shared(tracks, levels, union([*music[0], *music[1]])) if is_stereo else Shared([])
-    same = union(shared.spans, _BREAK)
+    same = union(shared.spans, BREAK)
     spans = []
     for side, own in enumerate(speech):
         other = outside(speech[1 - side], [*music[1 - side], *same]) if is_stereo else []
-        pieces = _foreground(union(music[side], _BREAK), tracks[side], levels[side], own, other if is_stereo else None)
-        songs = [
-            piece for piece in pieces if covered([piece], music[side])[0] * (piece[1] - piece[0]) >= _SHORTEST_SONG
-        ]
-        sure = [*same, *songs]
-        tones = [span for span in outside(music[side], own) if covered([span], pieces)[0]]
+        pieces = foreground(music[side], tracks[side], levels[side], own, other if is_stereo else None)
+        lengths = covered(pieces, music[side]) * [end - start for start, end in pieces]
+        sure = [*same, *(piece for piece, length in zip(pieces, lengths, strict=True) if length >= _SHORTEST_SONG)]
+        tones = [(max(a, start), min(b, end)) for a, b in music[side] for start, end in pieces if a < end and b > start]
+        tones = outside(tones, own)
         live = outside(own, [*sure, *tones])
-        if (
-            is_stereo
-        ):  # whoever speaks while the other channel alone has music is waiting, even if they repeat themselves
-            other = [*other, *outside(music[1 - side], [*music[side], *same])]
+        # Whoever speaks while the other channel alone has music is waiting, even if they repeat themselves.
+        other = [*other, *outside(music[1 - side], [*music[side], *same])] if is_stereo else []
         spoken = [*announced[side], *_recurring(tracks[side], levels[side], live, other, [*sure, *tones])]
         spans.append(_waits(union(sure), tones, union(spoken), outside(live, spoken), other, seconds))
     return Played(spans, shared)
-
-
-def _foreground(
-    music: list[Span], track: Track, levels: np.ndarray, speech: Sequence[Span], other: Sequence[Span] | None
-) -> list[Span]:
-    """The music that is not a radio in someone's room. That is fainter than their speech, and they converse over it."""
-    spoken = as_mask(speech, len(levels), FRAMES_PER_SECOND)
-    if not music:
-        return []
-    usual = quantile(levels[spoken], 0.8) if spoken.any() else -np.inf
-
-    def level(span: Span) -> float:
-        frames = slice(int(span[0] * FRAMES_PER_SECOND), int(span[1] * FRAMES_PER_SECOND) + 1)
-        own = levels[frames][~spoken[frames]]
-        return quantile(own, 0.5) if len(own) else quantile(levels[frames], 0.2)
-
-    faint = [piece for piece in music if level(piece) < usual - _BEHIND]
-    pauses = [level(gap) for gap in gaps(speech, 0)[1:] if _PAUSES[0] <= gap[1] - gap[0] <= _PAUSES[1]]
-    quiet = quantile(np.array(pauses), 0.25) if len(pauses) >= _FEWEST_PAUSES else -np.inf
-    over = [outside(own, gaps(faint, track.seconds)) for own in (speech, other or ())]
-    if other is None:
-        is_talk = total(over[0]) >= max(_ASIDE * total(faint), _SHORTEST_SONG) and holds_talk(track, over[0])
-    else:
-        is_talk = total(over[1]) >= max(_ASIDE * total(other), _SHORTEST_SONG) or (
-            total(over[1]) >= _ASIDE / 2 * total(faint) and runs_of(over) >= MANY_RUNS
-        )
-    music = [piece for piece in music if piece not in faint or not (is_talk or level(piece) < quiet + _BEHIND)]
-    return [piece for piece, share in zip(music, covered(music, other or ()), strict=True) if share < _ASIDE]
 
 
 def _recurring(
@@ -159,20 +122,26 @@ def _recurring(
 ) -> list[Span]:
     """Speech that stands alone between music or dead air and is played again, with its copies.
 
-    A voice bot also repeats itself, but it does not stand alone.
+    A voice bot that gets no answer also repeats itself, but in a voice that converses.
     """
-    passages = union(speech, _BREAK / 2)
+    passages = union(speech, BREAK / 2)
     between = list(zip([0.0, *(end for _, end in passages)], [*(a for a, _ in passages), track.seconds], strict=True))
-    dead_air = [gap for gap in gaps([*passages, *other], track.seconds) if gap[1] - gap[0] >= _DEAD_AIR]
+    dead_air = [gap for gap in gaps([*passages, *other], track.seconds) if gap[1] - gap[0] >= DEAD_AIR]
     is_void = covered(between, [*dead_air, *music]) > 0
-    is_void &= covered(between, other) < _ASIDE
+    is_void &= covered(between, other) < ASIDE
     voids = [gap for gap, own in zip(between, is_void, strict=True) if own]
     found: list[Span] = []
     for start, end in gaps(voids, track.seconds) if voids else ():
         own = [passage for passage in passages if start <= passage[0] < end]
-        if own and end - start <= _LONGEST_ANNOUNCEMENT and covered([(start, end + _BREAK)], other)[0] == 0:
-            whole = own[0][0], own[-1][1]
-            if outside([whole], found) and (copies := copies_of(whole, track, levels)):
+        if not own or end - start > _LONGEST_ANNOUNCEMENT or not outside([whole := (own[0][0], own[-1][1])], found):
+            continue
+        before, after = covered([(start - BREAK, start), (end, end + BREAK)], music) > 0
+        is_answered = covered([(start, end + BREAK)], other)[0] > 0
+        if ((before and after) or not is_answered) and (copies := copies_of(whole, track, levels)):
+            is_sure = (
+                covered([(a - BREAK, b + BREAK) for a, b in copies], music).any() if is_answered else before or after
+            )
+            if is_sure or is_stranger(track, own, outside(speech, [whole, *copies]), if_alone=True):
                 found += [whole, *copies]
     return found
 
@@ -189,7 +158,7 @@ def _waits(
             sounding = covered([run], [*sure, *tones])[0] * (run[1] - run[0])
             said = int((covered(spoken, [run]) > 0.5).sum())
             opens = start == 0 and not any(a < run[0] for a, _ in other)
-            if (sounding >= _SHORTEST_TONE or said > (not opens)) and (opens or end - start >= SHORTEST_WAIT):
+            if (sounding >= _SHORTEST_TONE or said > (not opens)) and (opens or end - start >= _SHORTEST_WAIT):
                 waits.append(run)
     return waits
 
@@ -197,6 +166,4 @@ def _waits(
 def _runs(signs: list[Span], other: list[Span]) -> list[Span]:
     """The other party's talk parts two signs, as when each is a beep and this side only listens."""
     between = gaps(signs, 0)[int(bool(signs) and signs[0][0] > 0) :]
-    return union(
-        [*signs, *(gap for gap, share in zip(between, covered(between, other), strict=True) if share < _ASIDE)]
-    )
+    return union([*signs, *(gap for gap, share in zip(between, covered(between, other), strict=True) if share < ASIDE)])
