@@ -3,6 +3,7 @@
 A task is a function and its arguments. The function also gets `on_progress`, to show that it has not hung.
 """
 
+import gc
 import os
 import pickle
 import sys
@@ -12,6 +13,8 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import BinaryIO
 
+from turnjudge.threads import COLLECT_AFTER
+
 READY, PROGRESS, RETURNED, RAISED = range(4)
 _QUIET_SECONDS = 0.2  # progress is not reported more often than this...
 _LONG_STEP = 60  # ...unless the next step covers more seconds of audio than this
@@ -19,6 +22,7 @@ _IDLE_SECONDS = 60  # without a task, after which the process gives its memory b
 
 
 def main() -> None:
+    gc.set_threshold(COLLECT_AFTER)
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints must not land among the replies
     requests: SimpleQueue[tuple[str, dict[str, str], bytes]] = SimpleQueue()

@@ -53,6 +53,8 @@ class Batch:
         recordings = plan.listing.recordings.values()
         only = next(iter(recordings)) if plan.listing.one_file else None
         self.gone = store.forget_outdated(set(map(str, recordings)), set(self._keys), only)
+        if jobs is None and len(plan.calls) == 1:  # to count the cores takes longer than to measure it
+            jobs = 1
         with ExitStack() as stack:
             self._pool = cache(lambda: stack.enter_context(closing(open_pool(jobs, scheduler))))
             try:
