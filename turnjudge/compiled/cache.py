@@ -73,14 +73,20 @@ def _open_cache(function: Callable[..., object]) -> _KernelCache | None:
     return None
 
 
-@cache
 def _digest(module: str) -> str:
     """Of a module's source and of all that it imports, at its top, from its own package."""
-    package, sources, waiting = module.partition(".")[0], {}, [module]
+    sources, waiting = {}, [module]
     while waiting:
-        name = waiting.pop()
-        if name not in sources and (path := getattr(sys.modules.get(name), "__file__", None)):
-            sources[name] = source = Path(path).read_text("utf-8")
-            for home, names in re.findall(rf"^from ({package}[\w.]*) import (\([^)]*|.*)", source, re.MULTILINE):
-                waiting += [home, *(f"{home}.{word}" for word in re.findall(r"\w+", names))]
+        if (name := waiting.pop()) in sys.modules and name not in sources:
+            sources[name], imports = _read(name)
+            waiting += imports
     return hashlib.sha256("".join(sources[name] for name in sorted(sources)).encode()).hexdigest()
+
+
+@cache
+def _read(module: str) -> tuple[str, list[str]]:
+    """Its source, and the names of what it imports from its package, some of which are modules."""
+    path = getattr(sys.modules[module], "__file__", None)
+    source, package = Path(path).read_text("utf-8") if path else "", module.partition(".")[0]
+    lines = re.findall(rf"\nfrom ({package}[\w.]*) import (\([^)]*|.*)", f"\n{source}")
+    return source, [name for home, names in lines for name in (home, *(f"{home}.{n}" for n in re.findall(r"\w+", names)))]
