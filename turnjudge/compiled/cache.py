@@ -89,4 +89,6 @@ def _read(module: str) -> tuple[str, list[str]]:
     path = getattr(sys.modules[module], "__file__", None)
     source, package = Path(path).read_text("utf-8") if path else "", module.partition(".")[0]
     lines = re.findall(rf"\nfrom ({package}[\w.]*) import (\([^)]*|.*)", f"\n{source}")
-    return source, [name for home, names in lines for name in (home, *(f"{home}.{n}" for n in re.findall(r"\w+", names)))]
+    return source, [
+        name for home, names in lines for name in (home, *(f"{home}.{n}" for n in re.findall(r"\w+", names)))
+    ]

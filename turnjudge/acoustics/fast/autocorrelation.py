@@ -6,7 +6,7 @@ import numpy as np
 
 from turnjudge.acoustics.contours import PITCH_FLOOR, PITCH_WINDOW
 from turnjudge.acoustics.fast.fourier import real_transform
-from turnjudge.acoustics.fast.lanes import LANES, doubles, gather, larger, load, singles, store
+from turnjudge.acoustics.fast.lanes import LANES, doubles, gather, larger, largest, load, singles, store
 from turnjudge.compiled import kernel
 
 
@@ -25,6 +25,7 @@ def autocorrelations(
     starts: np.ndarray,
     offset: float,
     scale: float,
+    faintest: float,
     window: np.ndarray,
     correction: np.ndarray,
     period: int,
@@ -33,7 +34,8 @@ def autocorrelations(
 ) -> tuple[np.ndarray, np.ndarray]:
     """(blocks, lags, LANES) autocorrelations of `(samples - offset) * scale`, and the peak near each frame's centre.
 
-    A block is eight frames. A frame that stands still has NaN at every lag.
+    A block is eight frames, and is left unset if no peak exceeds `faintest`. A frame that stands still has NaN at
+    every lag.
     """
     size, middle, blocks = len(roots), len(window) // 2, len(starts) // LANES
     correlations = np.empty((blocks, len(correction), LANES), np.float32)
@@ -55,6 +57,8 @@ def autocorrelations(
         for index in range(middle - period // 2 - 1, middle + period // 2 + 1):
             peak = larger(larger(load(rows, index), 0.0 - load(rows, index)), peak)
         store(peaks, block * LANES, peak)
+        if not largest(peak) > faintest:
+            continue
 
         # A power spectrum is real and even, so the forward transform also inverts it.
         real_transform(rows, roots, order, bins)

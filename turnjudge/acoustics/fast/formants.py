@@ -25,7 +25,7 @@ def measure_formants(samples: np.ndarray, band: Band) -> Contour:
         return Contour.empty(FORMANT_SLOTS)
     rate = 2 * band.formant_ceiling
     if rate == band.rate:
-        signal, first_time = samples.astype(np.float64), 0.5 / rate
+        signal, first_time = samples, 0.5 / rate
     else:
         signal, first_time = downsample(samples, band.rate, rate)
     duration = len(signal) * (1 / rate)

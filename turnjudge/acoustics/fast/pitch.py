@@ -45,7 +45,9 @@ def measure_pitch(samples: np.ndarray, rate: int) -> tuple[Contour, Contour]:
     hertz, strengths = np.empty((len(starts), MOST_CANDIDATES)), np.empty((len(starts), MOST_CANDIDATES))
     for first in range(0, len(starts), FRAMES_AT_ONCE):
         part = slice(first, first + FRAMES_AT_ONCE)
-        blocks, peaks[part] = autocorrelations(samples, starts[part], mean, scale, window, correction, period, *fourier)
+        blocks, peaks[part] = autocorrelations(
+            samples, starts[part], mean, scale, FAINTEST, window, correction, period, *fourier
+        )
         found = counts[part], hertz[part], strengths[part]
         find_candidates(blocks, peaks[part], FAINTEST, rate, longest_lag, *table, *found)
     path = _best_path(peaks[: len(times)], counts, hertz, strengths)
