@@ -7,13 +7,12 @@ import signal
 import sys
 
 from turnjudge.errors import TurnjudgeError, log
-from turnjudge.threads import COLLECT_AFTER, ONE_THREAD
+from turnjudge.threads import ONE_THREAD
 
 _INTERRUPTED = 130  # as shells report Ctrl-C
 
 
 def main() -> None:
-    gc.set_threshold(COLLECT_AFTER)
     os.environ.update({**ONE_THREAD, **os.environ})
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a service manager's stop is as tidy as Ctrl-C
     log.addHandler(logging.StreamHandler(sys.stderr))
@@ -29,4 +28,4 @@ def main() -> None:
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
     finally:
-        gc.freeze()  # else Python would search all the libraries' objects for cycles, only to end
+        gc.freeze()  # else Python would search every object for cycles, only to end
