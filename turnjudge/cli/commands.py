@@ -9,6 +9,7 @@ from typer import Argument, Exit, Option, Typer
 
 import turnjudge
 from turnjudge.cli.demo import demo
+from turnjudge.cli.loading import load
 from turnjudge.errors import log
 from turnjudge.jobs import options as o
 
@@ -36,6 +37,7 @@ def command(options: type) -> Callable[[Callable[..., None]], None]:
             parsed = {
                 name: own.parse(given[name]) for name, (_, own) in declared.items() if own.parse and name in given
             }
+            load(function.__name__)
             function(**given | parsed)
 
         run.__signature__, run.__annotations__ = o.with_keywords(function, keywords), {}  # type: ignore[attr-defined]
