@@ -29,7 +29,7 @@ _DISTANT = 38.0  # below it: someone else in the room, or what is left of an ech
 _CLEAR = 25.0  # a sound with less contrast may be a part of music or noise
 
 _DOUBTFUL_SHARE = 0.3  # of a faint or unclear sound, in which the detector must hear speech
-_SLOWED = (1.4, 1.8, 2.4)  # times, for further hearings; the last is for phrases alone
+_SLOWED, _SLOWEST = (1.4, 1.8), 2.4  # times, for further hearings
 
 
 def find_turns(tracks: Sequence[Track]) -> list[list[Span]]:
@@ -113,8 +113,10 @@ def _onset(sound: Sound, listen: _Listener, *, faint: bool) -> float | None:
     if onset is not None or end - start < _SHORTEST_WORD:
         return onset
     # The detector does not know screams, the very turns that matter most, or high voices, until they are played lower.
-    slower = _SLOWED if end - start >= _SHORTEST_PHRASE else _SLOWED[:-1]
-    return start if any(listen(start, end, slowed=times) is not None for times in slower) else None
+    is_heard = any(listen(start, end, slowed=times) is not None for times in _SLOWED)
+    if not is_heard and end - start >= _SHORTEST_PHRASE:  # so low, a note of music also passes for a moment
+        is_heard = listen(start, end, _SHORTEST_WORD, _SLOWEST) is not None
+    return start if is_heard else None
 
 
 def _widened(span: Span, margin: float, track: Track) -> Span:

@@ -89,9 +89,10 @@ def find_cast(pieces: Pieces, island: np.ndarray, by_wait: np.ndarray) -> Cast |
         return None
     cast = Cast(np.full(len(rows), NOBODY), np.zeros(len(rows)), islands)
     for own in sorted(islands, key=partial(_sureness, pieces), reverse=True):
+        most = NEW_AGENT if own.is_lively(pieces) else _KNOWN  # an announcer and a singer are two voices too
         if not own.division:
             _recognise(cast, pieces, rows, own.numbers)
-        elif voices := _matched(cast, rows, _sums(rows, own)) if cast.margins.any() else [0, 1]:
+        elif voices := _matched(cast, rows, _sums(rows, own), most) if cast.margins.any() else [0, 1]:
             cast.voices[own.numbers] = np.where(own.division.sides > 0, *voices)
             cast.margins[own.numbers] = own.division.margins
         elif own.is_lively(pieces) or own is islands[-1]:
@@ -123,6 +124,7 @@ def _trimmed(pieces: Pieces, numbers: np.ndarray, follows_wait: bool, precedes_w
                 pieces.take(numbers), division.sides, at_end=at_end, by_wait=by_wait
             )
             if not edge or not edge.pieces:
+                rivals = np.r_[rivals, numbers[list(edge.rivals)]] if edge and not at_end else rivals
                 break
             early, late = np.split(numbers, [-edge.pieces if at_end else edge.pieces])
             if _divided(pieces, late if at_end else early, expected=True)[1]:  # no announcement, but other speakers
@@ -208,11 +210,11 @@ def _voice_of(cast: Cast, odds: np.ndarray, party: int) -> int:
     return len(cast.parties) - 1
 
 
-def _matched(cast: Cast, rows: np.ndarray, sums: np.ndarray) -> list[int]:
+def _matched(cast: Cast, rows: np.ndarray, sums: np.ndarray, most: float = _KNOWN) -> list[int]:
     """The voices of two sets of pieces, if either is known. The closest pair settles the parties."""
     odds = apart(sums[:, None], _known(cast, rows))
     here, known = np.unravel_index(odds.argmin(), odds.shape)
-    if odds[here, known] > NEW_AGENT:
+    if odds[here, known] > most:
         return []
     other = _voice_of(cast, odds[1 - here], -cast.parties[known])
     return [other, int(known)] if here else [int(known), other]

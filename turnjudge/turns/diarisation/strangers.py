@@ -27,6 +27,7 @@ _SAMPLE = 30.0
 
 # In log odds:
 _STRANGER, _STRANGER_BY_A_WAIT = 2.0, 1.0
+_MAYBE_STRANGER = -1.0
 _CLEAR_CUT = 2.0
 _A_PAUSE, _PAUSES = 1.0, (0.1, 1.5)  # for each unit of the logarithm of the pause at a cut, between these seconds
 _SURE = 8.0
@@ -50,15 +51,16 @@ def announcement_at_edge(pieces: Pieces, sides: np.ndarray, *, at_end: bool, by_
     spans = np.array(pieces.spans)
     fits += _A_PAUSE * np.log((spans[1:, 0] - spans[:-1, 1])[order][cuts - 1].clip(*_PAUSES))
     cut, odds = int(cuts[fits.argmax()]), all_odds[fits.argmax()]
-    if heard[cut - 1] < SHORTEST_ANNOUNCEMENT or odds < (0 if by_wait else _STRANGER):
+    if heard[cut - 1] < SHORTEST_ANNOUNCEMENT or odds < (_MAYBE_STRANGER if by_wait else _STRANGER):
         return Edge()
     # The two speakers' greetings together also sound like neither, but then one of the stretches is a later voice.
     stretches = np.add.reduceat(rows[:cut], np.r_[0, firsts[firsts < cut]])
     later = np.array([rows[cut:][sides[cut:] == side].sum(axis=0) for side in np.unique(sides[cut:])])
     if apart(stretches[:, None], later[later[:, 0] >= later[:, 0].max() / 4]).min() < -_STRANGER:
         return Edge()
-    rivals = cuts[(fits > fits.max() - _CLEAR_CUT) & (cuts != cut)].tolist()
-    return Edge(cut, rivals if odds > _STRANGER_BY_A_WAIT else [0, *rivals])
+    if odds < _STRANGER_BY_A_WAIT:
+        return Edge(0, [cut])
+    return Edge(cut, cuts[(fits > fits.max() - _CLEAR_CUT) & (cuts != cut)].tolist())
 
 
 def is_stranger(track: Track, suspect: Sequence[Span], speech: Sequence[Span], *, if_alone: bool) -> bool:

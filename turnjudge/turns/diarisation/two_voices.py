@@ -67,4 +67,4 @@ def holds_talk(track: Track, speech: Sequence[Span]) -> bool:
     stretches = join_touching(speech)
     pieces = cut_pieces([analyse(track, stretches[number]) for number in sample(stretches)])
     division = divide(pieces)
-    return division.evidence > 0 and is_lively(pieces, division)
+    return are_two_voices(pieces, division, expected=True) and is_lively(pieces, division)
