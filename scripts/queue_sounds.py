@@ -3,8 +3,8 @@
     python -m scripts.queue_sounds OUT --piper FOLDER [--share /usr/share]
 
 writes the sets of sounds that had no part in choosing any setting, a folder each, for `scripts.evaluate_queues`. It
-needs Debian's asterisk-core-sounds-fr-wav, -it-wav and -ru-wav, drascula-music and hyperrogue-music; the program
-`piper`; and Piper's voices en_US-john-medium and en_GB-cori-high somewhere in FOLDER.
+needs Debian's asterisk-prompt-es-co, asterisk-prompt-fr-armelle, asterisk-prompt-it-menardi-wav, drascula-music and
+hyperrogue-music; the program `piper`; and Piper's voices en_US-john-medium and en_GB-cori-high somewhere in FOLDER.
 """
 
 import argparse
@@ -21,20 +21,18 @@ from scripts.evaluate_turns import RATE
 
 _SCALE = (0, 2, 4, 5, 7, 9, 12)  # semitones
 _PIPER_RATE = 22050
-_WELCOME = "Welcome to the travel desk. Please have your booking number ready. We record calls so that we can learn."
-_WAIT = "Everyone is talking to other travellers just now. Stay with us, and we will be right there."
+_WELCOME = "You have reached the booking office. Calls are kept for three months. Have your reference to hand."
+_WAIT = "We are sorry for the delay. Many of your questions are answered on our web site, at any hour."
 
 
 def at_level(samples: np.ndarray, decibels: float) -> np.ndarray:
     return samples * 10 ** (decibels / 20) / np.sqrt(np.mean(samples**2))
 
 
-def excerpt(file: Path, start: float = 0.0, seconds: float = -1.0) -> np.ndarray:
+def excerpt(file: Path, start: float = 0.0, seconds: float = 600.0) -> np.ndarray:
     """Mono, at `RATE`."""
-    with soundfile.SoundFile(file) as sound:
-        sound.seek(round(start * sound.samplerate))
-        samples = sound.read(round(seconds * sound.samplerate), always_2d=True).mean(axis=1)
-        return soxr.resample(samples, sound.samplerate, RATE)
+    samples, rate = soundfile.read(file, frames=soundfile.info(file).frames, always_2d=True)
+    return soxr.resample(samples[round(start * rate) :][: round(seconds * rate)].mean(axis=1), rate, RATE)
 
 
 def piper(text: str, voice: Path) -> np.ndarray:
@@ -73,26 +71,24 @@ def tone(hertz: tuple[float, ...], cadence: tuple[float, ...]) -> np.ndarray:
 
 def held_out(share: Path, voices: Path) -> dict[str, tuple[np.ndarray, np.ndarray, np.ndarray]]:
     """Each set's welcome, its announcement during the wait, and a minute of its music."""
-    rng, prompts = np.random.default_rng(0), Path("/usr/share/asterisk/sounds")
-    files = [share / f"scummvm/drascula/audio/track{number}.ogg" for number in (1, 2, 3, 4)]
-    files += [share / f"hyperrogue/music/hr3-{name}.ogg" for name in ("caves", "desert", "jungle")]
+    rng, prompts = np.random.default_rng(0), share / "asterisk/sounds"
+    files = [share / f"scummvm/drascula/audio/track{number}.ogg" for number in (5, 6, 7, 8)]
+    files += [share / f"hyperrogue/music/hr3-{name}.ogg" for name in ("crossroads", "icyland", "mirror")]
     music = [np.resize(excerpt(file, 5, 60), 60 * RATE) for file in files]
-    people = {"french": "fr_CA_f_June", "italian": "it_IT_m_Carlo", "russian": "ru_RU_f_IvrvoiceRU"}
+    people = {"spanish": "es/{}.gsm", "french": "fr/{}.gsm", "italian": "it_IT_f_Menardi/{}.wav"}
     said = {
-        name: [excerpt(prompts / folder / f"{prompt}.wav") for prompt in ("vm-intro", "queue-periodic-announce")]
-        for name, folder in people.items()
+        name: [excerpt(prompts / file.format(prompt)) for prompt in ("vm-intro", "queue-youarenext")]
+        for name, file in people.items()
     }
     for name, voice in (("john", "en_US-john-medium"), ("cori", "en_GB-cori-high")):
         said[name] = [piper(text, next(voices.rglob(f"{voice}.onnx"))) for text in (_WELCOME, _WAIT)]
-    songs = {
-        name: sung(excerpt(prompts / people[name] / "demo-instruct.wav", 0, 30), keynote, rng)
-        for name, keynote in (("french", 220), ("italian", 130), ("russian", 200))
-    }
+    woman = sung(excerpt(prompts / people["italian"].format("demo-instruct"), 0, 30), 220, rng)
+    man = sung(np.resize(np.concatenate(said["john"]), 30 * RATE), 130, rng)
     return {
         **{name: (*own, tune) for (name, own), tune in zip(said.items(), music, strict=False)},
-        "song-woman": (*said["john"], over(songs["french"], music[5], 6)),
-        "song-man": (*said["russian"], over(songs["italian"], music[6], 3)),
-        "song-unaccompanied": (*said["cori"], songs["russian"]),
+        "song-woman": (*said["spanish"], over(woman, music[5], 6)),
+        "song-man": (*said["french"], over(man, music[6], 3)),
+        "song-unaccompanied": (*said["cori"], woman),
     }
 
 
@@ -100,7 +96,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("out", type=Path)
     parser.add_argument("--piper", type=Path, required=True)
-    parser.add_argument("--share", type=Path, default=Path("/usr/share"), help="where the music packages lie")
+    parser.add_argument("--share", type=Path, default=Path("/usr/share"), help="where the packages lie")
     args = parser.parse_args()
     for name, sounds in held_out(args.share, args.piper).items():
         (args.out / name).mkdir(parents=True, exist_ok=True)
