@@ -56,7 +56,8 @@ def write(parts: Parts, model: turnjudge.Model, folder: Path) -> float:
     calls, began = worst_first(pd.concat([calls for _, calls in parts]), []), time.process_time()
     own = CallColumns(model)
     with ReportWriter(folder, model) as report:
-        for turns in own.collected(turns for turns, _ in parts):
+        for turns, _ in parts:
+            own.add(turns)
             report.add(turns)
         report.finish(own.joined(calls.assign(held_out_prediction=calls["predicted_call_rating"])), NO_PROBLEMS)
     return time.process_time() - began

@@ -50,7 +50,7 @@ def measured(monkeypatch, model):
 
     def watched(calls, settings, pool):
         for results in measure_calls(calls, settings, pool):
-            sent.extend((result.call.id, settings.band) for _, result in results)
+            sent.extend((call.id, settings.band) for _, call, _ in results)
             yield results
 
     def since(bands=False):

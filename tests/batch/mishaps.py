@@ -38,16 +38,23 @@ def plod(steps, seconds, audio, *, on_progress):
     return "done"
 
 
-def die_on_one(calls, settings, *, on_progress):
+def die_on_one(calls, *others, on_progress):
     from turnjudge.batch.task import measure_some
 
-    return os._exit(9) if any(call.id == "call-07" for call in calls) else measure_some(calls, settings, on_progress)
+    return os._exit(9) if any(call.id == "call-07" for call in calls) else measure_some(calls, *others, on_progress)
 
 
-def measure_without_locating(calls, settings, *, on_progress):
+def measure_without_locating(calls, *others, on_progress):
     from unittest.mock import patch
 
     from turnjudge.batch import task
 
     with patch.object(task, "locate_turns", None):
-        return task.measure_some(calls, settings, on_progress)
+        return task.measure_some(calls, *others, on_progress)
+
+
+def work_only_in(part):
+    """Ends any process but the one that the part names, if it names one."""
+    seconds, process = part
+    time.sleep(seconds)
+    return (part, os.getpid()) if process in (None, os.getpid()) else os._exit(9)

@@ -17,7 +17,7 @@ from tests.audio.synthetic import buzz, save
 from turnjudge.acoustics.measure import Settings
 from turnjudge.audio.recording import Recordings
 from turnjudge.audio.stream import Stream
-from turnjudge.batch.assemble import problem_rows, turn_rows
+from turnjudge.batch.assemble import turn_rows
 from turnjudge.batch.task import NARROW, measure_call, measure_turns
 from turnjudge.corpus.locate import locate_turns
 from turnjudge.corpus.plan import plan_calls
@@ -32,7 +32,7 @@ TURNS = pd.DataFrame({"role": ["agent", "customer"], "start": [0, 1], "end": [1.
 def measured(audio, settings=SETTINGS, **options):
     plan = plan_calls(audio, **options)
     results = [measure_call(call, settings) for call in plan.calls]
-    return turn_rows(results, plan, settings), [row["problem"] for row in problem_rows(results)]
+    return turn_rows(results, plan.share(plan.calls), settings), [one for result in results for one in result.problems]
 
 
 def test_only_the_customers_channel_is_measured(tmp_path):
@@ -85,7 +85,7 @@ def test_every_part_of_a_batch_has_the_same_columns(tmp_path):
     (tmp_path / "b.txt").write_text("1\t2\tHello\n")
     plan = plan_calls(tmp_path)
     a, b, none = (
-        turn_rows([measure_call(call, SETTINGS) for call in calls], plan, SETTINGS)
+        turn_rows([measure_call(call, SETTINGS) for call in calls], plan.share(calls), SETTINGS)
         for calls in (plan.calls[:1], plan.calls[1:], [])
     )
     assert list(a) == list(b) == list(none) and b["text"].tolist() == ["Hello"]

@@ -77,8 +77,7 @@ def test_search_shows_the_hit_and_opens_the_call_at_it(visit, folder):
     expect(page.locator(".turn[aria-current] .said > p")).to_have_text(SAID[6])
 
 
-def test_each_call_has_its_own_turns_however_the_parts_were_written(visit, model, tmp_path, monkeypatch):
-    monkeypatch.setattr("turnjudge.report.page.writer._TURNS_AT_ONCE", 35)
+def test_each_call_has_its_own_turns_however_the_parts_were_written(visit, model, tmp_path):
     table = call_table(9)
     scores = turnjudge.score(table.assign(text=table["text"] + " " + table["call"]), model)
     with ReportWriter(tmp_path, model) as report:

@@ -5,6 +5,7 @@ import time
 from concurrent.futures import Future
 from uuid import uuid4
 
+import dask
 import distributed
 
 from turnjudge.batch.program import build
@@ -12,6 +13,7 @@ from turnjudge.batch.supervisor import Outcome, supervised
 from turnjudge.errors import TurnjudgeError, log
 
 _TASKS_A_THREAD = 4  # enough to hide the way to the scheduler and back
+_QUIET = {"distributed.admin.large-graph-warning-threshold": "1TB"}  # a part to score is some megabytes
 _FEWEST_TASKS = 16  # under way, so that a cluster which grows with its load sees some
 _RECOUNT_SECONDS = 2
 _WAIT_FOR_WORKERS = 10  # times the patience: a cluster may take minutes to start machines
@@ -30,6 +32,8 @@ async def _running_loop() -> asyncio.AbstractEventLoop:
 
 
 class Cluster:
+    task_seconds = 4.0  # a task costs the scheduler and the client milliseconds, however many calls it has
+
     def __init__(self, address: str, patience: float) -> None:
         self._address, self._patience = address, patience
         try:
@@ -43,7 +47,10 @@ class Cluster:
 
     def submit(self, task: bytes, patience: float, attempts: int) -> Future[Outcome]:
         try:
-            remote = self._client.submit(_on_worker, build(), task, patience, attempts, key=f"turnjudge-{uuid4().hex}")
+            with dask.config.set(_QUIET):
+                remote = self._client.submit(
+                    _on_worker, build(), task, patience, attempts, key=f"turnjudge-{uuid4().hex}"
+                )
             return asyncio.run_coroutine_threadsafe(self._outcome(remote), self._loop)
         except Exception as error:
             raise self._broken(error) from None

@@ -1,13 +1,13 @@
 """A batch: measure the calls that the store lacks, then read all of them back in order, a part at a time."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import chain, islice, takewhile
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -16,18 +16,21 @@ from turnjudge.acoustics.measure import Settings
 from turnjudge.audio.bandwidth import WIDE_RATE
 from turnjudge.audio.decode import decode
 from turnjudge.audio.remote import is_restored, stamp_of
-from turnjudge.batch.assemble import problem_rows, turn_rows
+from turnjudge.batch.assemble import StoredPart, problem_rows
+from turnjudge.batch.packed import Columns, Packed
 from turnjudge.batch.store import Results, Store, digest
-from turnjudge.batch.task import ARCHIVED, NARROW, SWAPPED, Measured
-from turnjudge.batch.workers import measure_calls, open_pool
+from turnjudge.batch.task import ARCHIVED, NARROW, SWAPPED
+from turnjudge.batch.workers import Finished, in_order, measure_calls, open_pool
 from turnjudge.corpus.plan import Plan
 from turnjudge.errors import TurnjudgeError, log
 from turnjudge.progress import with_progress
 from turnjudge.schema.call import Call
 
-PART_TURNS = 4000  # calls are scored and written in parts of about this many rows
+PART_TURNS = 8000  # calls are scored and written in parts of about this many rows
+FEW_PARTS = 2  # are done sooner than workers could load what scoring needs
 _PROBLEMS_SHOWN, _NOTES_SHOWN = 20, 3
 
+T = TypeVar("T")
 Problem: TypeAlias = dict[str, str]
 
 
@@ -55,8 +58,9 @@ class Batch:
         self.gone = store.forget_outdated(set(map(str, recordings)), set(self._keys), only)
         if jobs is None and len(plan.calls) == 1:  # to count the cores takes longer than to measure it
             jobs = 1
+        self._open_pool = partial(open_pool, jobs, scheduler)
         with ExitStack() as stack:
-            self._pool = cache(lambda: stack.enter_context(closing(open_pool(jobs, scheduler))))
+            self._pool = cache(lambda: stack.enter_context(closing(self._open_pool())))
             try:
                 if not auto_band:
                     self._measure(settings)
@@ -71,7 +75,7 @@ class Batch:
     @property
     def fingerprint(self) -> bytes:
         """Equal for two batches only if their parts and problems are."""
-        failures = sorted((number, result.problems) for number, result in self._transient.items())
+        failures = sorted((number, result.outcome) for number, result in self._transient.items())
         total = hashlib.sha256(digest(self._results.definitions, failures, sorted(self._causes.items())))
         for key in self._keys:
             total.update(b"".join(key))
@@ -93,27 +97,39 @@ class Batch:
 
     def parts(self) -> Iterator[pd.DataFrame]:
         """The turns of the calls that could be measured. Raises `NothingMeasured` if there are none."""
-        waiting: list[Measured] = []
+        return map(StoredPart.rows, self._stored_parts())
+
+    def worked(self, work: Callable[[pd.DataFrame], T]) -> Generator[T]:
+        """What `work` makes of each of the `parts`, in their order. Workers do it if there are many."""
+        parts, on_rows = self._stored_parts(), partial(_on_rows, work)
+        if len(first := list(islice(parts, FEW_PARTS + 1))) <= FEW_PARTS:
+            yield from map(on_rows, first)
+            return
+        with closing(self._open_pool()) as pool:
+            yield from in_order(on_rows, chain(first, parts), pool)
+
+    def _stored_parts(self) -> Iterator[StoredPart]:
+        waiting: list[tuple[Call, Packed, Columns]] = []
         rows = total = 0
         for number, call in with_progress(enumerate(self.plan.calls), len(self.plan.calls), "Writing"):
-            result = self._transient.get(number) or self._results.get(int(self._rows[number]), call)
-            self.problems += problem_rows([result])
-            for kind, note in result.notes:
+            stored = None if number in self._transient else self._results.get(int(self._rows[number]), call)
+            count, problems, notes = (stored[0] if stored else self._transient[number]).outline(call)
+            self.problems += problem_rows(call, problems)
+            for kind, note in notes:
                 self._notes.setdefault(kind, []).append(note)
-            waiting.append(result)
-            rows, total = rows + len(result.turns), total + len(result.turns)
-            if rows >= PART_TURNS:
-                yield turn_rows(waiting, self.plan, self.settings)
+            if stored and count:
+                waiting.append((call, *stored))
+                rows, total = rows + count, total + count
+            if rows and (rows >= PART_TURNS or number == len(self.plan.calls) - 1):
+                yield StoredPart(waiting, self.plan.share([call for call, _, _ in waiting]), self.settings)
                 waiting, rows = [], 0
         if not total:
             raise NothingMeasured(self.problems)
-        if rows:
-            yield turn_rows(waiting, self.plan, self.settings)
 
     def _measure(self, settings: Settings, *, until_narrow: bool = False) -> Call | None:
         """Fill the store. With `until_narrow`, give up at the first call that is too narrow, and return it."""
         calls, self.settings, self._results = self.plan.calls, settings, Results(self._store, settings)
-        self._rows, self._transient = np.zeros(len(calls), np.int64), dict[int, Measured]()
+        self._rows, self._transient = np.zeros(len(calls), np.int64), dict[int, Packed]()
         self._causes: dict[int, str] = {}  # of failures, some of which may end though the files stay the same
         for number, call in enumerate(calls):
             self._rows[number], cause = self._results.find(self._keys[number])
@@ -146,23 +162,23 @@ class Batch:
         wanted = takewhile(lambda _: not narrow, numbers)
         calls = ((number, self._results.with_turns(self._keys[number], self.plan.calls[number])) for number in wanted)
         kept = chain.from_iterable(map(self._keep, measure_calls(calls, self.settings, self._pool())))
-        for result in with_progress(
+        for _, call, result in with_progress(
             kept, len(numbers), "Transcribing" if self.plan.calls[0].wording.recogniser else "Measuring"
         ):
             if result.cause == NARROW and until_narrow:
-                narrow.append(result.call)
+                narrow.append(call)
         return narrow[0] if narrow else None
 
-    def _keep(self, results: list[tuple[int, Measured]]) -> list[Measured]:
+    def _keep(self, results: list[Finished]) -> list[Finished]:
         with self._store.database:  # one transaction
-            for number, result in results:
+            for number, call, result in results:
                 if result.cause:
                     self._causes[number] = result.cause
                 if result.transient:
                     self._transient[number] = result
                 else:
-                    self._rows[number] = self._results.put(self._keys[number], result)
-        return [result for _, result in results]
+                    self._rows[number] = self._results.put(self._keys[number], call, result)
+        return results
 
 
 class NothingMeasured(TurnjudgeError):
@@ -176,6 +192,10 @@ def log_problems(problems: Sequence[str], listing: Path | None) -> None:
         log.warning("%s", problem)
     if listing and len(problems) > _PROBLEMS_SHOWN:
         log.warning("%d more problems are listed in %s.", len(problems) - _PROBLEMS_SHOWN, listing)
+
+
+def _on_rows(work: Callable[[pd.DataFrame], T], part: StoredPart) -> T:
+    return work(part.rows())
 
 
 def _stamp(call: Call, plan: Plan) -> bytes:

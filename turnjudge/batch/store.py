@@ -2,26 +2,23 @@
 
 import hashlib
 import json
-import math
 import os
 import sqlite3
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import fields, replace
+from dataclasses import replace
 from importlib.metadata import version
-from operator import attrgetter
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from turnjudge.acoustics.measure import Settings
 from turnjudge.audio.remote import is_gone
-from turnjudge.batch.task import Measured
+from turnjudge.batch.packed import Columns, Packed, turns_in
 from turnjudge.errors import TurnjudgeError
 from turnjudge.files import unwritable
 from turnjudge.pretrained.hub import stamps_of
-from turnjudge.schema.call import Call, Turn
+from turnjudge.schema.call import Call
 from turnjudge.schema.features import FEATURE_VERSION
 from turnjudge.schema.location import File, as_file
 
@@ -43,7 +40,6 @@ CREATE TABLE features (
 CREATE TABLE records (output TEXT PRIMARY KEY, fingerprint BLOB, content BLOB)
 """
 _JOINED = "turns t JOIN features f ON f.turns = t.id"
-_BESIDE_FILE = attrgetter(*(field.name for field in fields(Turn)[1:]))
 _COPIED, _TRANSCRIBED = 1, 2  # `has_words`; unmasked words count as the first
 _BUSY_SECONDS = 60  # runs with different outputs in one folder share a store
 
@@ -127,12 +123,12 @@ class Results:
     """The stored calls that serve one `Settings`. Those measured with a larger feature set do too."""
 
     def __init__(self, store: Store, settings: Settings) -> None:
-        self._database, self._width = store.database, len(settings.names)
+        self._database = store.database
         of_turns, of_features = self.definitions = _definitions(settings)
         self._turns_method, _ = store.method(of_turns)
         self._method, methods = store.method(of_features)
         self._columns = {  # for each usable method, our columns among its own, which follow a turn's start and end
-            number: (len(own["names"]) + 2, np.r_[0, 1, pd.Index(own["names"]).get_indexer(settings.names) + 2])
+            number: Columns(len(own["names"]) + 2, pd.Index(own["names"]).get_indexer(settings.names) + 2)
             for number, own in methods.items()
             if _serves(own, of_features)
         }
@@ -147,8 +143,7 @@ class Results:
         """The call with the turns that were found for it before, if any."""
         query = "SELECT content FROM turns WHERE (key, stamp, method) = (?, ?, ?)"
         found = self._database.execute(query, (*key, self._turns_method)).fetchone()
-        with _reading(call):
-            return replace(call, located=tuple(_turns_in(found[0], call)[0])) if found else call
+        return replace(call, located=tuple(turns_in(found[0], call))) if found else call
 
     def borrow(self, keys: Collection[Key], other: Path) -> int:
         """Copy the transcribed turns that another store has for these calls, and return their number."""
@@ -172,64 +167,27 @@ class Results:
         with self._database:
             return self._database.executemany(insert, rows).rowcount
 
-    def put(self, key: Key, result: Measured) -> int:
+    def put(self, key: Key, call: Call, result: Packed) -> int:
         """Keep a result, in place of any for earlier versions of its files, and return its row. The caller commits."""
-        call, execute = result.call, self._database.execute
-        files = {file: number for number, file in enumerate(call.files)}
-        turns = json.dumps(
-            [[[turn.file and files[turn.file], *_BESIDE_FILE(turn)] for turn in result.located], result.notes]
-        )
+        execute, file = self._database.execute, os.fsencode(str(call.file))
         execute("DELETE FROM turns WHERE key = ? AND stamp != ?", key)
         (row,) = execute(
             "INSERT INTO turns VALUES (NULL, ?1, ?3, ?2, ?4, ?5, ?6) "
             "ON CONFLICT DO UPDATE SET content = iif(?7, content, excluded.content) RETURNING id",
-            (*key, self._turns_method, os.fsencode(str(call.file)), _words_in(call), turns, bool(call.located)),
+            (*key, self._turns_method, file, _words_in(call), result.located, bool(call.located)),
         ).fetchall()[0]
-        times = np.reshape([(turn.start, turn.end) for turn in result.turns], (-1, 2))
-        numbers = (
-            np.hstack([times, result.features.reshape(len(times), self._width)])[_customers(result.turns)]
-            .astype("<f8")
-            .tobytes()
-        )
-        values = (row, self._method, result.cause, json.dumps([result.statuses, result.problems]), numbers)
+        values = (row, self._method, result.cause, result.outcome, result.numbers)
         return execute("REPLACE INTO features VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id", values).fetchall()[0][0]
 
-    def get(self, row: int, call: Call) -> Measured:
+    def get(self, row: int, call: Call) -> tuple[Packed, Columns]:
         query = f"SELECT f.method, t.content, f.content, numbers FROM {_JOINED} WHERE f.id = ?"
         if not (found := self._database.execute(query, (row,)).fetchone()):
             raise TurnjudgeError(f"{call.file}: changed while another run measured it too. Run this again.")
-        with _reading(call):
-            (width, columns), (turns, notes) = self._columns[found[0]], _turns_in(found[1], call)
-            statuses, problems = json.loads(found[2])
-            turns, features = turns if statuses else [], np.full((len(statuses), self._width), np.nan)
-            for at, own in zip(
-                _customers(turns), np.frombuffer(found[3], "<f8").reshape(-1, width)[:, columns], strict=True
-            ):
-                features[at] = own[2:]
-                if math.isnan(turns[at].end - turns[at].start):  # it is its whole file
-                    turns[at] = replace(turns[at], start=own[0], end=own[1])
-            return Measured(call, turns=turns, features=features, statuses=statuses, problems=problems, notes=notes)
-
-
-@contextmanager
-def _reading(call: Call) -> Iterator[None]:
-    try:
-        yield
-    except (ValueError, LookupError, TypeError):
-        raise sqlite3.DatabaseError(f"the row of call {call.id} cannot be read") from None
-
-
-def _turns_in(content: str, call: Call) -> tuple[list[Turn], list[tuple[str, str]]]:
-    (turns, notes), files = json.loads(content), call.files
-    return [Turn(None if file is None else files[file], *rest) for file, *rest in turns], notes
+        return Packed(*found[1:]), self._columns[found[0]]
 
 
 def _words_in(call: Call) -> int:
     return _COPIED if call.transcripts or call.wording.keeps_numbers else _TRANSCRIBED * bool(call.wording.recogniser)
-
-
-def _customers(turns: list[Turn]) -> list[int]:
-    return [number for number, turn in enumerate(turns) if turn.role == "customer"]
 
 
 def _definitions(settings: Settings) -> tuple[dict, dict]:

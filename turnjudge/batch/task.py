@@ -25,7 +25,6 @@ from turnjudge.transcription.roles import SwappedRoles, check_roles
 
 NARROW, ARCHIVED = "narrow", "archived"  # the wide band was asked of telephone audio; it lies in cold storage
 SWAPPED = "swapped"  # its customer talks like the agent
-TASK_SECONDS = 0.5  # after this long a task hands back its results, so that a killed run loses little
 OVERSHOOT = 0.5  # seconds by which a turn's end may pass the end of its recording; transcripts round generously
 
 
@@ -55,13 +54,13 @@ class _BadTurn(TurnjudgeError):
     """Spoils one turn and leaves the rest of its call usable."""
 
 
-def measure_some(calls: list[Call], settings: Settings, on_progress: Progress) -> list[Measured]:
-    """The results of the first calls: one at least, and as many as there is time for."""
+def measure_some(calls: list[Call], settings: Settings, seconds: float, on_progress: Progress) -> list[Measured]:
+    """The results of the first calls: one at least, and as many as `seconds` leave time for."""
     results, began = list[Measured](), time.monotonic()
     for call in calls:
         on_progress(0)
         results.append(measure_call(call, settings, on_progress))
-        if time.monotonic() - began > TASK_SECONDS:
+        if time.monotonic() - began > seconds:
             break
     return results
 

@@ -3,6 +3,7 @@
 import math
 import os
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -40,6 +41,19 @@ LONGEST_UTTERANCE = 20.0  # seconds
 _PAIR_SIDES = {"in": "left", "out": "right"}
 
 
+@dataclass(frozen=True)
+class Share:
+    """What a plan adds to the rows of some calls. Their columns follow from all calls, so every part has the same."""
+
+    recogniser: str
+    has_transcripts: bool
+    has_pairs: bool
+    has_phases: bool
+    turns: pd.DataFrame | None
+    rows: dict[str, range]  # of each call, in `turns`
+    ratings: pd.DataFrame | None
+
+
 @dataclass
 class Plan:
     """The calls to measure, and the user's tables to be joined to the results."""
@@ -55,6 +69,16 @@ class Plan:
         """Everything that is read, and so must not be overwritten."""
         return [*self.tables, *(file for call in self.calls for file in call.files)]
 
+    def share(self, calls: Sequence[Call]) -> Share:
+        ids, turns, rows, ratings = [call.id for call in calls], self.turns, {}, self.ratings
+        if turns is not None:
+            rows = {call: self.rows[call] for call in ids}
+            turns = turns.loc[[row for own in rows.values() for row in own]]
+        if ratings is not None:
+            ratings = ratings.iloc[(places := ratings.index.get_indexer(ids))[places >= 0]]
+        recogniser = self.calls[0].wording.recogniser
+        return Share(recogniser, self.has_transcripts, self.has_pairs, self.has_phases, turns, rows, ratings)
+
     @cached_property
     def rows(self) -> dict[str, range]:
         """Where each call's rows lie in `turns`."""
@@ -68,6 +92,11 @@ class Plan:
     @cached_property
     def has_pairs(self) -> bool:
         return any(call.other_file for call in self.calls)
+
+    @cached_property
+    def has_phases(self) -> bool:
+        """Lone utterances have no queue or hold."""
+        return any(len(call.turns) != 1 for call in self.calls)
 
 
 def plan_calls(

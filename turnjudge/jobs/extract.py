@@ -71,7 +71,7 @@ def extract(
             raise
         _list_problems(batch.problems, path)
     log_problems([problem["problem"] for problem in batch.problems], path and _listing(path))
-    table = pd.concat(parts, ignore_index=True) if return_rows else turn_rows([], plan, batch.settings)
+    table = pd.concat(parts, ignore_index=True) if return_rows else turn_rows([], plan.share([]), batch.settings)
     table.attrs["problems"] = batch.problems
     return table
 

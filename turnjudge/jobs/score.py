@@ -1,7 +1,7 @@
 """`score`: judge every customer turn and every call."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
@@ -34,14 +34,15 @@ from turnjudge.report.folder import Folder, Scores, Summary
 from turnjudge.report.gone import gone_calls, like
 from turnjudge.report.measured import Measured
 from turnjudge.report.page.writer import ReportWriter
-from turnjudge.report.privacy import columns_to_keep, private_columns, without_words
+from turnjudge.report.part import Rendered, ScoredPart, Scorer
+from turnjudge.report.privacy import columns_to_keep, private_columns
 from turnjudge.report.reasons import with_reasons
 from turnjudge.report.reliability import Reliability
-from turnjudge.report.tables import RESULTS, score_calls, worst_first
+from turnjudge.report.tables import worst_first
 from turnjudge.report.unknown import Unknown
 from turnjudge.report.unlike import Unlike
 from turnjudge.schema.columns import PROBLEM_COLUMNS
-from turnjudge.schema.masking import changed_columns, masked_table
+from turnjudge.schema.masking import masked_table
 from turnjudge.schema.statuses import NO_CUSTOMER
 
 
@@ -64,7 +65,7 @@ def score(
     if is_audio(source):
         plan = with_wording(open_plan(cast(Place, source), options), options, model.recogniser, model.language)
         settings = _settings(model, options["engine"])
-        table = turn_rows([], plan, settings).reindex([0]).assign(band=settings.band)  # shows the columns to come
+        table = turn_rows([], plan.share([]), settings).reindex([0]).assign(band=settings.band)  # the columns to come
     else:
         plan, table = None, open_table(source, {**options, "keep_numbers": True}, on_problem=unread.append)
     check_fit(table, model, name_of(source))
@@ -72,9 +73,10 @@ def score(
         fetch_text_encoder()  # a missing one stops the run before any call is measured
     columns = table[:0].assign(topic="") if model.topics else table
     kept = columns_to_keep(columns, listed(options["keep"])) if private else None
-    run = _Run(
-        model, options["causal"], kept, options["forget_missing"], options["keep_numbers"], name_of(source), unread
+    scorer = Scorer(
+        model, options["causal"], kept, options["keep_numbers"], None if output is None else Path(output).absolute()
     )
+    run = _Run(scorer, options["forget_missing"], name_of(source), unread)
     with ExitStack() as stack:
         if output is not None:
             report = partial(ReportWriter, Path(output), model, keep=kept, audio_mb=options["audio_mb"], jobs=jobs)
@@ -84,16 +86,16 @@ def score(
             if private:
                 keep_store_outside(run.folder.path)
         if plan is None:
-            scores = run.scores(_table_parts(table))
+            scores = run.scores(map(scorer, _table_parts(table)))
         else:
             store = stack.enter_context(store_in(run.folder.path if run.folder else None))
             lenders = stores_in(beside_model, Path(DEFAULT_TABLE).parent)  # where `train` and `extract` leave theirs
             run.batch = batch = Batch(plan, settings, store, jobs=jobs, scheduler=options["scheduler"], lenders=lenders)
             asked = (
-                run.causal,
+                scorer.causal,
                 kept,
                 run.forget_missing,
-                run.keep_numbers,
+                scorer.keep_numbers,
                 options["annotations"],
                 float(options["audio_mb"]),
             )
@@ -121,11 +123,8 @@ def _settings(model: Model, engine: EngineName) -> Settings:
 
 @dataclass
 class _Run:
-    model: Model
-    causal: bool
-    keep: list[str] | None  # the own columns that stay, if the run is private
+    scorer: Scorer
     forget_missing: bool
-    keep_numbers: bool
     source: str
     unread: list[dict[str, str]]  # the problems of logs without audio
     folder: Folder | None = None
@@ -137,14 +136,14 @@ class _Run:
     def kept_scores(self, store: Store, request: bytes) -> Scores:
         assert self.batch
         if not self.folder:
-            return self.scores(self.batch.parts())
+            return self._of_batch(self.batch)
         record = RunRecord(store, request, self.folder.outputs)
         if tables := record.tables():
             log.info("Nothing has changed since %s was written.", self.folder.path)
             notes, quality = (table["sentence"].tolist() for table in tables[2:])
             return Scores(tables[0], tables[1], notes, quality, self.folder.read_turns)
         try:
-            scores = self.scores(self.batch.parts())
+            scores = self._of_batch(self.batch)
         except NothingMeasured:
             self.folder.write_problems(self._problems())
             raise
@@ -152,16 +151,20 @@ class _Run:
         record.keep([scores.calls, scores.problems, *sentences])
         return scores
 
-    def scores(self, parts: Iterable[pd.DataFrame]) -> Scores:
-        unknown, unlike, measured = Unknown(self.model), Unlike(self.model), Measured(self.model)
-        own = CallColumns(self.model, self.keep)
-        scored = own.collected(self._scored(parts, unknown, unlike, measured))
+    def _of_batch(self, batch: Batch) -> Scores:
+        with closing(batch.worked(self.scorer)) as parts:  # a failure in writing also stops the workers
+            return self.scores(parts)
+
+    def scores(self, parts: Iterable[ScoredPart]) -> Scores:
+        model, keep = self.scorer.model, self.scorer.keep
+        unknown, unlike, measured, own = Unknown(model), Unlike(model), Measured(model), CallColumns(model, keep)
+        rendered = self._gathered(parts, unknown, unlike, measured, own)
         summary = partial(self._summary, unlike, measured, own)
         if self.folder:
-            (calls, problems, reliability), load_turns = self.folder.write(scored, summary), self.folder.read_turns
+            (calls, problems, reliability), load_turns = self.folder.write(rendered, summary), self.folder.read_turns
         else:
-            turns = pd.concat(scored, ignore_index=True)
-            turns = turns if self.keep is None else turns.drop(columns=private_columns(turns, self.keep))
+            turns = pd.concat((part.turns for part in rendered), ignore_index=True)
+            turns = turns if keep is None else turns.drop(columns=private_columns(turns, keep))
             (calls, problems, reliability), load_turns = summary(), lambda: turns
         notes = [*(self.batch.notes if self.batch else ()), *unknown.sentences(), *own.notes]
         if own_masked := sorted(self._masked - {"text"}):
@@ -169,22 +172,19 @@ class _Run:
         notes += filter(None, [reliability.notice])
         return Scores(calls, problems, notes, reliability.sentences(), load_turns)
 
-    def _scored(
-        self, parts: Iterable[pd.DataFrame], unknown: Unknown, unlike: Unlike, measured: Measured
-    ) -> Iterator[pd.DataFrame]:
-        for given in parts:
-            part = masked_table(given)  # the model never reads the numbers, so keeping them changes no judgment
-            with threadpool_limits(1):
-                scored, calls = score_calls(part, self.model, unknown, causal=self.causal, unlike=unlike)
-            calls = measured.count(part, scored, calls)
-            changed = [name for name in changed_columns(given, part) if name in scored and name not in RESULTS]
-            if self.keep_numbers:
-                scored = scored.assign(**{name: given[name] for name in changed})
-            elif self.keep is None:
-                self._masked.update(changed)
-            scored = scored if self.keep is None else without_words(scored)
-            self._calls.append(with_reasons(calls, scored))
-            yield scored
+    def _gathered(
+        self, parts: Iterable[ScoredPart], unknown: Unknown, unlike: Unlike, measured: Measured, own: CallColumns
+    ) -> Iterator[Rendered]:
+        """Each part's turns, and then those of the calls that are gone. What is said of all calls is kept meanwhile."""
+        for part in parts:
+            unknown.merge(part.unknown)
+            measured.merge(part.measured)
+            for sample in part.samples:
+                unlike.add(sample)
+            own.add(scored := part.rendered.turns)
+            self._masked.update(part.masked)
+            self._calls.append(part.calls)
+            yield part.rendered
         calls, listing = pd.concat(self._calls), self.batch.plan.listing if self.batch else None
         if (calls["status"] == NO_CUSTOMER).all():  # a quiet night is no failure
             log.warning("%s: no customer speaks in any call. If that is wrong, check --customer.", self.source)
@@ -195,18 +195,19 @@ class _Run:
                 "starter-neural reads other languages than English."
             )
         if self.folder and (gone := gone_calls(self.folder.path, calls, listing, forget=self.forget_missing)):
-            turns = like(gone[1] if self.keep_numbers else masked_table(gone[1]), scored)
+            turns = like(gone[1] if self.scorer.keep_numbers else masked_table(gone[1]), scored)
             self._calls.append(with_reasons(gone[0], turns))  # without their words, which are gone too
             self._gone = set(gone[0]["call"])
-            yield from _table_parts(turns)
+            own.add(turns)
+            yield from map(self.scorer.rendered, _table_parts(turns))
 
     def _summary(self, unlike: Unlike, measured: Measured, own: CallColumns) -> Summary:
         calls, problems = pd.concat(self._calls, ignore_index=True), self._problems()
         with threadpool_limits(1):
-            reliability = Reliability(self.model, unlike.titles(), measured.sentences())
+            reliability = Reliability(self.scorer.model, unlike.titles(), measured.sentences())
         calls = worst_first(calls, sorted(set(problems["call"]) - set(calls["call"])))
         calls = own.joined(calls, self.batch.plan.ratings if self.batch else None)
-        return calls if self.keep_numbers else masked_table(calls), problems, reliability
+        return calls if self.scorer.keep_numbers else masked_table(calls), problems, reliability
 
     def _problems(self) -> pd.DataFrame:
         problems = [one for one in self.batch.problems if one["call"] not in self._gone] if self.batch else self.unread

@@ -1,6 +1,6 @@
 """What `calls.csv` takes from the user: each call's queue, date, survey rating and the like."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -32,13 +32,8 @@ class CallColumns:
         self._distinct: list[pd.DataFrame] = []  # how many values each call has
         self.notes: list[str] = []
 
-    def collected(self, parts: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
-        """Passes on the scored turns of whole calls, and keeps a row for each call."""
-        for turns in parts:
-            self._add(turns)
-            yield turns
-
-    def _add(self, turns: pd.DataFrame) -> None:
+    def add(self, turns: pd.DataFrame) -> None:
+        """Keep a row for each of some whole calls, from their scored turns."""
         own = turns[[name for name in turns if name not in _OF_TURNS and not is_feature(name)]]
         if "speaker" in own:
             own = own.assign(speaker=own["speaker"].where(turns["role"] == "customer"))
@@ -49,7 +44,7 @@ class CallColumns:
     def joined(self, calls: pd.DataFrame, sheet: pd.DataFrame | None = None) -> pd.DataFrame:
         """The whole of `calls.csv`. Failed calls have no turns, and take their columns from the matched `sheet`."""
         if sheet is not None and len(failed := calls["call"][~calls["call"].isin(pd.concat(self._firsts).index)]):
-            self._add(with_ratings(failed.to_frame().assign(role="customer"), sheet))
+            self.add(with_ratings(failed.to_frame().assign(role="customer"), sheet))
         own = self._of_calls().reindex(calls["call"]).set_axis(calls.index)
         p = calls["p_dissatisfied"]  # an earlier release left no judgment of the calls whose recordings are gone
         calls = calls.fillna({"judgment": in_words(p > self._model.call_threshold).where(p.notna())})

@@ -1,6 +1,6 @@
 """What `score` returns, and the folder that it writes."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,10 +12,11 @@ from turnjudge.choices import AnnotationKind
 from turnjudge.errors import TurnjudgeError, examples, log
 from turnjudge.files import HIDDEN, refuse_foreign, refuse_overwrite, whole_file
 from turnjudge.formats.tables.load import load_turns
-from turnjudge.formats.tables.write import for_writing, write_table
+from turnjudge.formats.tables.write import csv_header, csv_lines, for_writing, write_table
 from turnjudge.report.annotations import Annotations
 from turnjudge.report.page.writer import ReportWriter
-from turnjudge.report.privacy import WITHHELD, private_columns
+from turnjudge.report.part import Rendered
+from turnjudge.report.privacy import WITHHELD
 from turnjudge.report.reliability import Reliability
 from turnjudge.report.tables import RESULTS
 from turnjudge.schema.columns import PROBLEMS_HEADER
@@ -77,7 +78,7 @@ class Folder:
                 f"{examples(path.name for path in sorted(corrected))}. Move them out of the private folder."
             )
 
-    def write(self, parts: Iterable[pd.DataFrame], summary: Callable[[], Summary]) -> Summary:
+    def write(self, parts: Iterable[Rendered], summary: Callable[[], Summary]) -> Summary:
         """`summary` is called after the last part. Nothing is replaced until all is whole."""
         annotations = Annotations(self._annotations, self._kind)
         with (
@@ -86,7 +87,7 @@ class Folder:
             whole_file(self.path / "problems.csv") as problems_path,
             self._report() as report,  # whose page is written first on the way out, as that may fail
         ):
-            write_table(self._on_the_way(parts, report, annotations), turns_path)
+            self._write_turns(parts, turns_path, report, annotations)
             calls, problems, reliability = summary()
             write_table(calls, calls_path)
             self.write_problems(problems, problems_path)
@@ -101,14 +102,18 @@ class Folder:
     def read_turns(self) -> pd.DataFrame:
         return load_turns(self._turns).reset_index(drop=True)
 
-    def _on_the_way(
-        self, parts: Iterable[pd.DataFrame], report: ReportWriter, annotations: Annotations
-    ) -> Iterator[pd.DataFrame]:
-        columns = None
-        for scored in parts:
-            report.add(scored)
-            annotations.add(scored)
-            rows = for_writing(scored, self.path)
-            if columns is None:
-                columns = rows.columns.drop([] if self._keep is None else private_columns(rows, self._keep))
-            yield rows.reindex(columns=columns)
+    def _write_turns(
+        self, parts: Iterable[Rendered], path: Path, report: ReportWriter, annotations: Annotations
+    ) -> None:
+        columns: list[str] = []
+        with whole_file(path) as scratch, scratch.open("wb") as file:
+            for part in parts:
+                assert part.page and part.columns
+                report.add_part(part.page)
+                annotations.add(part.turns)
+                if not columns:
+                    file.write(csv_header(columns := part.columns))
+                if part.columns == columns:
+                    file.write(part.lines)
+                else:  # only one of the two parts has recordings behind URLs
+                    file.write(csv_lines(for_writing(part.turns, self.path).reindex(columns=columns), self.path))

@@ -19,30 +19,37 @@ FEWEST_OF_A_CLASS = 10
 
 
 class Measured:
-    """Is shown the calls a part at a time, and keeps counts of turns and two numbers a rated call."""
+    """Keeps counts of turns and two numbers a rated call. It holds no model, so it travels cheaply."""
 
     def __init__(self, model: Model) -> None:
-        self._learnt = LearntCalls(model)
-        # A model that learnt from ratings, and does not record whose, may have seen any.
-        self._usual_optimism = np.nan if model.call_ratings and not self._learnt else 0.0
+        self._has_ratings = model.call_ratings is not None
         self._scale: Scale | None = model.scale or USUAL_SCALE  # None once a rating is not on it
         self._turn_scale: Scale | None = model.turn_scale or USUAL_SCALE
         self._by_label, self._by_rating = np.zeros((2, 2)), np.zeros((2, 2))
         self._calls: list[pd.DataFrame] = []
 
-    def count(self, turns: pd.DataFrame, scored: pd.DataFrame, calls: pd.DataFrame) -> pd.DataFrame:
+    def count(self, turns: pd.DataFrame, scored: pd.DataFrame, calls: pd.DataFrame, known: LearntCalls) -> pd.DataFrame:
         """`scored` and `calls` are the results of `turns`. Returns `calls` with their held-out predictions."""
         answered = turns.filter(["label", "rating", "call_rating"]).notna().any(axis=1)
         wanted = turns["call"].isin(turns["call"][answered & scored["call"].isin(_judged(calls)["call"])])
         learnt = pd.Series(dtype=float)
-        if self._learnt and wanted.any():
-            learnt = self._learnt.among(turns[wanted].reset_index(drop=True))
+        if known and wanted.any():
+            learnt = known.among(turns[wanted].reset_index(drop=True))
             new = wanted & ~turns["call"].isin(learnt.index)
             self._count_turns(scored[new])
             if "call_rating" in turns:
                 self._count_calls(scored[new], calls)
-        optimism = learnt.reindex(calls["call"], fill_value=self._usual_optimism).to_numpy()
+        # A model that learnt from ratings, and does not record whose, may have seen any.
+        optimism = learnt.reindex(
+            calls["call"], fill_value=np.nan if self._has_ratings and not known else 0.0
+        ).to_numpy()
         return calls.assign(**{HELD_OUT: (predictions(calls) - optimism).round(DECIMALS)})
+
+    def merge(self, other: "Measured") -> None:
+        self._scale, self._turn_scale = self._scale and other._scale, self._turn_scale and other._turn_scale
+        self._by_label += other._by_label
+        self._by_rating += other._by_rating
+        self._calls += other._calls
 
     def _count_turns(self, scored: pd.DataFrame) -> None:
         judged = scored["judgment"].notna().to_numpy()

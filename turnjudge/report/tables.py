@@ -1,5 +1,7 @@
 """The scored turn table and the table of calls."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
@@ -9,7 +11,6 @@ from turnjudge.evidence.topics import topics_of
 from turnjudge.model.explain import explain
 from turnjudge.model.model import Judgments, Model
 from turnjudge.report.unknown import Unknown
-from turnjudge.report.unlike import Unlike
 from turnjudge.schema.call_columns import BEFORE_OWN, COUNTS
 from turnjudge.schema.features import is_acoustic
 from turnjudge.schema.statuses import FAILED, NO_CUSTOMER, NO_EVIDENCE, OK
@@ -20,7 +21,12 @@ DECIMALS = 6
 
 
 def score_calls(
-    turns: pd.DataFrame, model: Model, unknown: Unknown, *, causal: bool, unlike: Unlike | None = None
+    turns: pd.DataFrame,
+    model: Model,
+    unknown: Unknown,
+    *,
+    causal: bool,
+    on_judged: Callable[[Observations, Judgments], object] | None = None,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Both tables for some whole calls. Agents' rows are kept and get no scores."""
     observed = model.observe(turns, causal)
@@ -29,8 +35,8 @@ def score_calls(
     if len(observed.rows):
         judged = model.judge(observed)
         unknown.count(turns, judged)
-        if unlike:
-            unlike.count(turns, observed, judged)
+        if on_judged:
+            on_judged(observed, judged)
         results = _turn_results(turns, model, observed, judged).reindex(turns.index)
         figures = {
             "predicted_call_rating": judged.call_rating,

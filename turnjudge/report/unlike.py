@@ -5,10 +5,11 @@ explain. Callers are dealt into two halves, and the distance is the product of t
 callers or chance add to one half is not in the other, and cancels.
 """
 
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from turnjudge.evidence.features import Features
 from turnjudge.evidence.lexicon import Lexicon
@@ -24,8 +25,18 @@ _STEPS = 60
 _LINEAR_ALLOWANCE = 1.0  # standard deviations: no half of the training turns lies further from their centre
 
 
+class Sample(NamedTuple):
+    """What one source sees in some whole calls, summed for each caller."""
+
+    source: str
+    calls: int
+    callers: list[str]  # in the order in which they appear
+    turns: np.ndarray  # (callers,)
+    totals: np.ndarray | sparse.csr_array  # (callers, the profile's measures)
+
+
 class Unlike:
-    """Is shown the calls a part at a time, and keeps two sums a source."""
+    """Takes `samples` of the calls a part at a time, and keeps two sums a source of those that are added."""
 
     def __init__(self, model: Model) -> None:
         weights, is_starter = model.fusion.weights.sources, model.quality is not None and not model.quality.figures
@@ -37,17 +48,24 @@ class Unlike:
         }
         self._callers: dict[str, int] = {}
 
-    def count(self, turns: pd.DataFrame, observed: Observations, judged: Judgments) -> None:
+    def samples(self, turns: pd.DataFrame, observed: Observations, judged: Judgments) -> list[Sample]:
         if not self._tallies:
-            return
-        customers = turns.reindex(columns=["call", "speaker"]).iloc[observed.rows]
+            return []
+        customers, samples = turns.reindex(columns=["call", "speaker"]).iloc[observed.rows], []
         speakers = customers["speaker"].groupby(observed.call).transform("first")
-        codes, names = pd.factorize(speakers.astype("str").fillna(customers["call"]))
-        caller = np.array([self._callers.setdefault(name, len(self._callers)) for name in names])[codes]
+        caller, names = pd.factorize(speakers.astype("str").fillna(customers["call"]))
         for name, tally in self._tallies.items():
             if self._sources[name].is_in(turns):
                 counted = np.flatnonzero(tally.profile.counts_unknown | ~np.isnan(judged.sources[name]))
-                tally.add(observed.inputs[name], counted, observed.call[counted], caller[counted])
+                whose = sparse.eye_array(len(names), format="csr")[caller[counted]].T
+                totals = whose @ tally.profile.described(observed.inputs[name][counted])
+                calls = len(np.unique(observed.call[counted]))
+                samples.append(Sample(name, calls, names.tolist(), whose.sum(axis=1), totals))
+        return samples
+
+    def add(self, sample: Sample) -> None:
+        numbers = [self._callers.setdefault(name, len(self._callers)) for name in sample.callers]
+        self._tallies[sample.source].add(sample, np.array(numbers))
 
     def titles(self) -> list[str]:
         """Those of the sources in which the calls are unlike the training data."""
@@ -60,8 +78,8 @@ class _Profile(Protocol):
     limit: float  # of the distance
     counts_unknown: bool  # turns of which the source knows nothing
 
-    def total(self, inputs: Any) -> np.ndarray:
-        """The sum of some turns' descriptions."""
+    def described(self, inputs: Any) -> np.ndarray | sparse.csr_array:
+        """(turns, measures)"""
 
     def distance(self, one: np.ndarray, other: np.ndarray) -> float:
         """From the training turns, given the mean description of each half."""
@@ -73,14 +91,14 @@ class _Tally:
         self._totals: list[Any] = [0.0, 0.0]
         self._callers: set[int] = set()
 
-    def add(self, inputs: Any, turns: np.ndarray, call: np.ndarray, caller: np.ndarray) -> None:
-        self._calls += len(np.unique(call))
+    def add(self, sample: Sample, caller: np.ndarray) -> None:
+        self._calls += sample.calls
         if len(self._callers) < FEWEST_CALLERS:
-            self._callers.update(caller.tolist())
+            self._callers.update(caller[sample.turns > 0].tolist())
         for half in (0, 1):
-            own = turns[caller % 2 == half]
-            self._totals[half] += self.profile.total(inputs[own])
-            self._turns[half] += len(own)
+            own = 1.0 * (caller % 2 == half)
+            self._totals[half] += own @ sample.totals
+            self._turns[half] += own @ sample.turns
 
     def excess(self) -> float:
         """The distance as a multiple of the limit, which is doubled for the fewest calls."""
@@ -98,9 +116,9 @@ class _VoiceProfile:
     def __init__(self, voice: Voice) -> None:
         self._voice = voice
 
-    def total(self, inputs: Features) -> np.ndarray:
+    def described(self, inputs: Features) -> np.ndarray:
         scaling = self._voice.scaling
-        return scaling.bounded(inputs.columns(scaling.features)).sum(axis=0)
+        return scaling.bounded(inputs.columns(scaling.features))
 
     def distance(self, one: np.ndarray, other: np.ndarray) -> float:
         return float(np.mean(self._unexplained(one) * self._unexplained(other)))
@@ -126,9 +144,10 @@ class _LexiconProfile:
         spoken = np.flatnonzero([term.partition(":")[0] in (SAID, HEARD) for term in terms] & (frequency > 0))
         self._terms, self._frequency, self._weights = terms[spoken], frequency[spoken], lexicon.weights[spoken]
 
-    def total(self, inputs: Terms) -> np.ndarray:
-        counts = np.bincount(inputs.present.indices, minlength=len(inputs.names) + 1)
-        return counts[inputs.names.get_indexer(self._terms)].astype(float)  # -1, for an absent term, finds the last 0
+    def described(self, inputs: Terms) -> sparse.csr_array:
+        places = inputs.names.get_indexer(self._terms)  # -1, for an absent term, finds the empty column that is added
+        present, shape = inputs.present, (inputs.present.shape[0], len(inputs.names) + 1)
+        return sparse.csr_array((np.ones(present.nnz), present.indices, present.indptr), shape)[:, places]
 
     def distance(self, one: np.ndarray, other: np.ndarray) -> float:
         both = self._frequency + (one + other) / 2 + 1e-12

@@ -50,10 +50,19 @@ def write_table(table: pd.DataFrame | Iterable[pd.DataFrame], path: str | os.Pat
         if kind == "arff":
             file.write(arff_header(first).encode())
         elif kind != "jsonl":
-            file.write((separator.join(_csv_cells(pd.Series(first.columns, dtype="str"))) + "\n").encode())
+            file.write(csv_header(first.columns, separator))
         for part in chain([first], parts):
             if not part.empty:
                 file.write(_json_lines(part) if kind == "jsonl" else _lines(part, separator, arff=kind == "arff"))
+
+
+def csv_header(columns: Iterable[str], separator: str = ",") -> bytes:
+    return (separator.join(_csv_cells(pd.Series(list(columns), dtype="str"))) + "\n").encode()
+
+
+def csv_lines(table: pd.DataFrame, folder: Path) -> bytes:
+    """What `write_table` puts below the header of a CSV file in `folder`."""
+    return b"".join(_lines(part, ",", arff=False) for part in _parts([table], folder) if not part.empty)
 
 
 def _create(path: Path) -> BinaryIO:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,6 +20,7 @@ _RISK = 0.05
 _LEAST_RISE = 0.02  # in the chance of dissatisfaction, beyond the usual; with enough calls, any less is "significant"
 _LEAST_FALL = 0.005  # of the usual rating, so that the page never shows a clear fall as 0.00
 _MOST_WORDINGS = 20_000  # that are followed at once; the rarest make way
+_PARTS_AT_ONCE = 16  # merging costs much the same for one as for many
 _ANY = ("any", "")
 _WORDING = "wording"
 _EVENT = ["kind", "name"]
@@ -39,37 +40,58 @@ _NODS = (FILLERS | {"thank", "thanks", "alright", "great", "good", "fine", "huh"
 _LONGEST_NOD = 4  # tokens
 
 
+class Steps(NamedTuple):
+    """What is kept of some whole calls."""
+
+    sums: pd.DataFrame  # by event
+    examples: pd.DataFrame  # each event's steepest falls
+
+
+def steps_of(scored: pd.DataFrame) -> Steps | None:
+    steps = _steps(scored.reset_index(drop=True))
+    if steps.empty:
+        return None
+    summed = {name: (name, "sum") for name in ("turned", "content", "rise", "value")}
+    calls = steps.groupby([*_EVENT, "call"], sort=False).agg(n=("change", "size"), total=("change", "sum"), **summed)
+    n, total = calls["n"], calls["total"]
+    sums = calls.assign(calls=1, nn=n * n, nt=n * total, tt=total * total).groupby(level=_EVENT).sum()
+    return Steps(sums, _steepest(steps[steps["change"] < 0]))
+
+
+def _steepest(falls: pd.DataFrame) -> pd.DataFrame:
+    falls = falls.sort_values(["change", "call"], kind="stable")
+    return falls.drop_duplicates([*_EVENT, "call"]).groupby(_EVENT, sort=False).head(EXAMPLES)
+
+
 class Precursors:
     """Keeps only sums and a few examples for each event, however many calls are added."""
 
     def __init__(self) -> None:
-        self._sums = pd.DataFrame()
-        self._examples = pd.DataFrame()
+        self._parts: list[Steps] = []
 
     def add(self, scored: pd.DataFrame) -> None:
         """Take the scored turns of some whole calls."""
-        steps = _steps(scored.reset_index(drop=True))
-        if steps.empty:
-            return
-        summed = {name: (name, "sum") for name in ("turned", "content", "rise", "value")}
-        calls = steps.groupby([*_EVENT, "call"], sort=False).agg(
-            n=("change", "size"), total=("change", "sum"), **summed
-        )
-        n, total = calls["n"], calls["total"]
-        sums = calls.assign(calls=1, nn=n * n, nt=n * total, tt=total * total).droplevel("call")
-        sums = pd.concat([self._sums, sums] if len(self._sums) else [sums]).groupby(level=_EVENT).sum()
+        self.add_steps(steps_of(scored))
+
+    def add_steps(self, steps: Steps | None) -> None:
+        self._parts += [steps] if steps else []
+        if len(self._parts) > _PARTS_AT_ONCE:
+            self._parts = [self._merged()]
+
+    def _merged(self) -> Steps:
+        sums = pd.concat(part.sums for part in self._parts).groupby(level=_EVENT).sum()
         wordings = sums["calls"][sums.index.get_level_values("kind") == _WORDING]
-        self._sums = sums.drop(index=wordings.nsmallest(max(len(wordings) - _MOST_WORDINGS, 0)).index)
-        falls = pd.concat([self._examples, steps[steps["change"] < 0]]).sort_values(["change", "call"], kind="stable")
-        falls = falls[pd.MultiIndex.from_frame(falls[_EVENT]).isin(self._sums.index)]
-        self._examples = falls.drop_duplicates([*_EVENT, "call"]).groupby(_EVENT, sort=False).head(EXAMPLES)
+        sums = sums.drop(index=wordings.nsmallest(max(len(wordings) - _MOST_WORDINGS, 0)).index)
+        falls = pd.concat(part.examples for part in self._parts)
+        return Steps(sums, _steepest(falls[pd.MultiIndex.from_frame(falls[_EVENT]).isin(sums.index)]))
 
     def summary(self) -> dict[str, Any]:
         """`usual` is every step. `events` start with those that are clearly worse than it, the surest fall first."""
-        if self._sums.empty:
+        if not self._parts:
             return {"usual": None, "events": [], "more": 0}
-        is_wording = self._sums.index.get_level_values("kind") == _WORDING
-        sums = self._sums[~is_wording | (self._sums["calls"] >= LEAST_CALLS)]
+        sums, examples = self._merged()
+        is_wording = sums.index.get_level_values("kind") == _WORDING
+        sums = sums[~is_wording | (sums["calls"] >= LEAST_CALLS)]
         table, means = _with_intervals(sums, _RISK).round(4), sums[["rise", "value", "total"]].div(sums["n"], axis=0)
         usual, events, base = table.loc[[_ANY]], table.drop(index=[_ANY]), means.loc[[_ANY]].iloc[0]
         # Among many events one would fall by luck, so the risk is shared between them.
@@ -84,7 +106,7 @@ class Precursors:
         ]
         shown = _records(events.head(MOST_EVENTS))
         for event in shown:
-            own = self._examples[(self._examples["kind"] == event["kind"]) & (self._examples["name"] == event["name"])]
+            own = examples[(examples["kind"] == event["kind"]) & (examples["name"] == event["name"])]
             event["examples"] = own[["call", "turn"]].to_dict("records")
         return {"usual": _records(usual)[0], "events": shown, "more": len(events) - len(shown)}
 

@@ -4,12 +4,10 @@ import re
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
-from itertools import pairwise
 from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 
 from turnjudge.audio.suffixes import REPORT_FOLDER
@@ -20,18 +18,15 @@ from turnjudge.model.model import Model
 from turnjudge.report.page.audio import Copies, copy_recordings
 from turnjudge.report.page.columns import page_columns, page_comparing
 from turnjudge.report.page.files import PageFiles
+from turnjudge.report.page.part import PagePart
 from turnjudge.report.page.precursors import Precursors
 from turnjudge.report.page.render import SIGNATURE, write_page
-from turnjudge.report.page.silences import Silences, add_silences
-from turnjudge.report.page.turns import call_lines, page_turns, turns_script
-from turnjudge.report.privacy import without_folders, without_words
+from turnjudge.report.page.silences import Silences
+from turnjudge.report.privacy import without_folders
 from turnjudge.report.reliability import Reliability
-from turnjudge.report.tables import turning_points
 from turnjudge.schema.call_columns import RESULTS
-from turnjudge.schema.columns import feature_columns
 from turnjudge.schema.statuses import GONE, OK
 
-_TURNS_AT_ONCE = 20_000  # on fewer, most of the time goes to pandas' overhead
 _FIGURES = {
     "call": "id",
     "predicted_call_rating": "rating",
@@ -69,7 +64,6 @@ class ReportWriter:
         self._audio_limit, self._jobs = 0 if self._private else audio_mb * 1e6, jobs
         refuse_foreign(self._path, rf"(?s).{{0,1024}}{re.escape(SIGNATURE)}")
         self._files, self._precursors = PageFiles(folder), Precursors()
-        self._waiting: list[pd.DataFrame] = []
         self._lines: list[pd.DataFrame] = []
         self._parts: list[str] = []
         self._has_words = False
@@ -90,28 +84,18 @@ class ReportWriter:
 
     def add(self, scored: pd.DataFrame) -> None:
         """Take the scored turns of some whole calls, each call's rows together."""
-        add_silences(self._silences, scored)
-        self._waiting.append(scored.drop(columns=feature_columns(scored)))
-        if sum(map(len, self._waiting)) >= _TURNS_AT_ONCE:
-            self._write_waiting()
+        self.add_part(PagePart.of(scored, private=self._private))
 
-    def _write_waiting(self) -> None:
-        """Each part still gets a script of its own, so that a call opens quickly."""
-        starts, scored = np.cumsum([0, *map(len, self._waiting)]), pd.concat(self._waiting, ignore_index=True)
-        shown = without_words(scored) if self._private else scored
-        turns = page_turns(shown)
-        lines = call_lines(turns, turning_points(scored)["turn"])
-        part = np.searchsorted(starts, lines["first"], "right") - 1
-        self._lines.append(lines.assign(part=len(self._parts) + part, first=lines["first"] - starts[part]))
-        self._parts += [self._files.keep_script(turns_script(turns[first:last])) for first, last in pairwise(starts)]
-        self._has_words |= bool(turns["text"].notna().any())
-        self._precursors.add(shown)
-        self._waiting.clear()
+    def add_part(self, part: PagePart) -> None:
+        self._lines.append(part.lines.assign(part=len(self._parts)))
+        self._parts.append(self._files.keep_script(part.script))
+        self._has_words |= part.has_words
+        self._precursors.add_steps(part.steps)
+        for file, spans in part.silences.items():
+            self._silences.setdefault(file, []).extend(spans)
 
     def finish(self, calls: pd.DataFrame, problems: pd.DataFrame, reliability: Reliability | None = None) -> None:
         """Copy the audio and make the page, from the tables of all calls (worst first) and of their problems."""
-        if self._waiting:
-            self._write_waiting()
         lines = pd.concat(self._lines)
         is_scored = calls["call"].isin(lines.index)
         failed, calls = set(calls["call"][~is_scored]), calls[is_scored]
