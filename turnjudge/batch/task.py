@@ -81,9 +81,12 @@ def measure_call(call: Call, settings: Settings, on_progress: Progress = unheede
             result = Measured(call, problems=[str(error)], cause=cause, transient=is_outside and not cause)
         except Exception as error:  # one bad recording never stops a batch
             result = unmeasured(call, f"{type(error).__name__}: {error}")
-    names = [call.id, *(name for file in call.files for name in (str(file), file.name, file.stem))]
-    problems = [masked_message(problem, names) for problem in result.problems]  # they may quote a transcript
-    return replace(result, located=located, problems=problems, notes=[(k, masked_message(n, names)) for k, n in notes])
+    result.located = located
+    if result.problems or notes:  # they may quote a transcript
+        names = [call.id, *(name for file in call.files for name in (str(file), file.name, file.stem))]
+        result.problems = [masked_message(problem, names) for problem in result.problems]
+        result.notes = [(kind, masked_message(note, names)) for kind, note in notes]
+    return result
 
 
 def _with_words(call: Call, turns: list[Turn], settings: Settings, recordings: Recordings) -> list[Turn]:
@@ -208,4 +211,4 @@ def _within(turn: Turn, recording: Recording) -> Turn:
         raise _BadTurn(f"{where} lies outside the recording's {recording.seconds:.2f} s. Check its times and units.")
     if end - start > LONGEST_TURN_SECONDS:
         raise _BadTurn(f"{where} is longer than the limit of {LONGEST_TURN_SECONDS} s. Split it.")
-    return replace(turn, start=start, end=end)
+    return turn if (start, end) == (turn.start, turn.end) else replace(turn, start=start, end=end)
