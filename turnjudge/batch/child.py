@@ -10,6 +10,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from itertools import chain, repeat
 from queue import Empty, SimpleQueue
 from typing import BinaryIO
 
@@ -22,7 +23,7 @@ _IDLE_SECONDS = 60  # without a task, after which the process gives its memory b
 
 
 def main() -> None:
-    gc.set_threshold(COLLECT_AFTER)
+    thresholds = chain([COLLECT_AFTER], repeat(gc.get_threshold()[0]))
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints must not land among the replies
     requests: SimpleQueue[tuple[str, dict[str, str], bytes]] = SimpleQueue()
@@ -42,6 +43,7 @@ def main() -> None:
     with suppress(Empty, BrokenPipeError):
         while True:
             folder, environment, task = requests.get(timeout=_IDLE_SECONDS)
+            gc.set_threshold(next(thresholds))
             _follow(folder, environment)
             try:
                 function, arguments = pickle.loads(task)
