@@ -1,8 +1,9 @@
 """Measure `turnjudge score` on staged calls, and print the figures of docs/archives.md.
 
-    python scripts/benchmark_score.py [speed] [scale] [long] [kills] [--calls 1000] [--scratch DIR] [--shared ../shared]
+    python scripts/benchmark_score.py [speed] [scale] [cores] [long] [kills] [--calls 1000] [--scratch DIR]
+        [--shared ../shared]
 
-All four parts take about a quarter of an hour. Wall times need a quiet machine; `kills` needs the `dask` extra.
+All parts take about twenty minutes. Wall times need a quiet machine; `cores` and `kills` need the `dask` extra.
 Calls and the model are kept in --scratch, if it is given, for the next run.
 """
 
@@ -17,7 +18,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,6 +31,7 @@ from turnjudge.threads import ONE_THREAD
 
 TABLES = ("turns.csv", "calls.csv", "problems.csv")
 TRAINING_CALLS, KILLED_CALLS, KILLS, LONG_HOURS = 160, 300, 20, 4
+FEW_CALLS, IDLE_SECONDS = 10, 15
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 
 
@@ -55,7 +58,7 @@ def watch(process: psutil.Popen) -> Run:
     before, peaks, own = os.times(), dict[int, float](), 0.0
     while process.poll() is None:
         with suppress(psutil.Error, OSError, IndexError):
-            own = sum(process.cpu_times()[:2])
+            own = _cpu(process)
             for one in (process, *process.children()):
                 status = Path(f"/proc/{one.pid}/status").read_text()
                 peaks[one.pid] = int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6
@@ -65,6 +68,14 @@ def watch(process: psutil.Popen) -> Run:
     after = os.times()
     cpu = after.children_user + after.children_system - before.children_user - before.children_system
     return Run(cpu, after.elapsed - before.elapsed, sum(peaks.values()), own, peaks[process.pid])
+
+
+def linked(files: list[Path], folder: Path, count: int) -> Path:
+    """An archive of `count` calls, in which the `files` repeat."""
+    folder.mkdir()
+    for number in range(count):
+        (folder / f"call-{number:06}.wav").symlink_to(files[number % len(files)])
+    return folder
 
 
 class Bench:
@@ -89,11 +100,7 @@ class Bench:
         return self.scratch / name
 
     def linked(self, count: int) -> Path:
-        """An archive of `count` calls, in which the staged ones repeat."""
-        (folder := self.fresh(f"linked-{count}")).mkdir()
-        for number in range(count):
-            (folder / f"call-{number:06}.wav").symlink_to(self.files[number % len(self.files)])
-        return folder
+        return linked(self.files, self.fresh(f"linked-{count}"), count)
 
     def score(self, audio: Path, output: Path, *words: object, **options: object) -> psutil.Popen:
         fixed = ["--customer", "left", "--model", self.model, "-o", output]
@@ -124,6 +131,32 @@ def scale(bench: Bench) -> None:
         runs.append(watch(bench.score(bench.linked(count), bench.fresh("scale"), "--jobs", 2)))
         print(f"{count} calls: {runs[-1]}")
     print("  ratios:", {name: round(large / small, 2) for name, small, large in zip(Run._fields, *runs, strict=True)})
+
+
+def cores(bench: Bench) -> None:
+    """What each further call costs. The report's audio is left out, as its copies stop at a fixed size."""
+    counts = FEW_CALLS, 4 * len(bench.files)
+    archives, more = [bench.linked(count) for count in counts], counts[1] - counts[0]
+    few, many = (watch(bench.score(own, bench.fresh("cores"), "--audio-mb", 0, "--jobs", 2)) for own in archives)
+    main = (many.parent_cpu - few.parent_cpu) / more
+    workers = (many.cpu - few.cpu) / more - main
+    print(f"{counts[1]} calls: {many}\nworkers: {1000 * workers:.1f} ms a call")
+
+    def show(process: str, seconds: float) -> None:
+        print(f"{process}: {1000 * seconds:.2f} ms a call, which keeps {workers / seconds:.0f} cores busy", flush=True)
+
+    show("the main process", main)
+    with _cluster(bench) as (address, (scheduler, *_)):
+        words = ["--audio-mb", 0, "--scheduler", address]
+        few = watch(bench.score(archives[0], bench.fresh("cores"), *words))
+        at_rest = _cpu(scheduler)
+        time.sleep(IDLE_SECONDS)
+        before = _cpu(scheduler)
+        many = watch(bench.score(archives[1], bench.fresh("cores"), *words))
+        spent = _cpu(scheduler) - before
+    show("the main process, on a cluster", (many.parent_cpu - few.parent_cpu) / more)
+    show("the scheduler", spent / counts[1])
+    show("  without what it spends at rest", (spent - many.wall * (before - at_rest) / IDLE_SECONDS) / counts[1])
 
 
 def long(bench: Bench) -> None:
@@ -165,6 +198,18 @@ def kills(bench: Bench) -> None:
 
 
 def _on_a_cluster(bench: Bench, audio: Path, output: Path) -> None:
+    with _cluster(bench) as (address, (_, worker, _)):
+        run = bench.score(audio, output, "--scheduler", address)
+        while run.poll() is None and _stored(output) < KILLED_CALLS // 4:
+            time.sleep(0.005)
+        worker.kill()
+        print(f"a Dask worker killed after {_stored(output)} calls")
+        watch(run)
+
+
+@contextmanager
+def _cluster(bench: Bench) -> Iterator[tuple[str, list[psutil.Popen]]]:
+    """The address, and the processes of the scheduler and its two workers."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     address, own = f"tcp://127.0.0.1:{port}", ["--no-nanny", "--nthreads", 1, "--local-directory", bench.scratch]
@@ -173,22 +218,17 @@ def _on_a_cluster(bench: Bench, audio: Path, output: Path) -> None:
         for words in (["scheduler", "--port", port], ["worker", address, *own], ["worker", address, *own]):
             servers.append(server := stack.enter_context(start("-m", "dask", *words, *LOOPBACK)))
             stack.callback(lambda server=server: server.poll() is None and server.kill())
-        run, spent = bench.score(audio, output, "--scheduler", address), []
-        for goal in (KILLED_CALLS // 10, KILLED_CALLS // 2):
-            while run.poll() is None and _stored(output) < goal:
-                time.sleep(0.005)
-            spent.append([_stored(output), *(sum(one.cpu_times()[:2]) for one in (servers[0], run))])
-        servers[1].kill()
-        watch(run)
-    calls, scheduler, main = (after - before for before, after in zip(*spent, strict=True))
-    print(f"a Dask worker killed after {spent[1][0]} calls")
-    print(f"  CPU a call: {1000 * scheduler / calls:.1f} ms in the scheduler, {1000 * main / calls:.1f} in the client")
+        yield address, servers
+
+
+def _cpu(process: psutil.Popen) -> float:
+    return sum(process.cpu_times()[:2])
 
 
 def _stored(output: Path) -> int:
     address = f"file:{output}/.turnjudge/store.sqlite?mode=ro"
     with suppress(sqlite3.OperationalError), closing(sqlite3.connect(address, uri=True)) as store:
-        return store.execute("SELECT count(*) FROM calls").fetchone()[0]
+        return store.execute("SELECT count(*) FROM features").fetchone()[0]
     return 0
 
 
@@ -197,7 +237,7 @@ def _writes(output: Path, process: int) -> bool:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (speed, scale, long, kills)}
+    parts = {part.__name__: part for part in (speed, scale, cores, long, kills)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", default=list(parts), metavar="PART", help=", ".join(parts))
     parser.add_argument("--calls", type=int, default=1000)
