@@ -23,112 +23,114 @@ from benchmark_extract import REPEATS, Utterances, script_seconds, speech_second
 from benchmark_learning import synthetic_table
 from benchmark_score import TRAINING_CALLS, Run, start, watch
 from figures.common import TEST_SPEAKERS, TRAINING_SPEAKERS, Data
+from turnjudge.acoustics.bands import BANDS
 
 ROOT = Path(__file__).resolve().parents[1]
 RELEASE = "64ab96d"
+MODEL = "model.json"  # each version's own, in its folder
+ONE_CALL = "calls/spokenwoz/SNG0072.flac"
 
-Row = tuple[str, list[str]]  # the work, and a figure for each program
+Row = tuple[str, list[str]]  # the work, and a figure for each version
 
 
-class Program:
-    """One version of turnjudge, as just installed in `folder`."""
-
-    def __init__(self, folder: Path, commit: str | None = None) -> None:
-        self.folder = folder
-        if commit:
-            subprocess.run(["git", "archive", "-o", folder.with_suffix(".tar"), commit], cwd=ROOT, check=True)
-            shutil.unpack_archive(folder.with_suffix(".tar"), folder)
-        else:
-            shutil.copytree(ROOT / "turnjudge", folder / "turnjudge", ignore=shutil.ignore_patterns("__pycache__"))
-        compileall.compile_dir(folder / "turnjudge", quiet=1)
-
-    def run(self, *words: object, output: str = "", repeats: int = 1) -> Run:
-        """The quickest of some runs of a command. Each writes `output` into an empty folder."""
-        runs = []
-        for _ in range(repeats):
-            with tempfile.TemporaryDirectory(dir=self.folder) as empty:
-                where = ["-o", Path(empty, output)] if output else []
-                runs.append(watch(start("-m", "turnjudge", *words, *where, cwd=self.folder)))
-        return min(runs)
+def installed(folder: Path, commit: str | None = None) -> Path:
+    """A copy of a commit or of the working tree, which has its bytecode and no compiled kernels yet."""
+    if commit:
+        subprocess.run(["git", "archive", "-o", folder.with_suffix(".tar"), commit], cwd=ROOT, check=True)
+        shutil.unpack_archive(folder.with_suffix(".tar"), folder)
+    else:
+        shutil.copytree(ROOT / "turnjudge", folder / "turnjudge", ignore=shutil.ignore_patterns("__pycache__"))
+    compileall.compile_dir(folder / "turnjudge", quiet=1)
+    return folder
 
 
 class Bench:
-    def __init__(self, data: Data, programs: list[Program], size: float) -> None:
-        self.data, self.programs, self.size = data, programs, size
+    """Each method gives a result for the release, and then one for the working tree."""
+
+    def __init__(self, data: Data, scratch: Path, size: float) -> None:
+        self.data, self.scratch, self.size = data, scratch, size
+        self.versions = [installed(scratch / "released", RELEASE), installed(scratch / "now")]
         self.speech, self.extraction, self.model = cache(self._speech), cache(self._extraction), cache(self._model)
-        self.call = data.shared / "calls/spokenwoz/SNG0072.flac"
-        self.first_runs = [self.score(program, self.call, "starter", repeats=1) for program in programs]  # they compile
+        self.first_runs = self.score(data.shared / ONE_CALL, "starter")  # they compile the kernels for all others
+
+    def run(self, *words: object, output: str = "", repeats: int = 1) -> list[Run]:
+        """The quickest runs of a command, at which the versions take turns. Each writes `output` to an empty folder."""
+
+        def once(version: Path) -> Run:
+            with tempfile.TemporaryDirectory(dir=self.scratch) as empty:
+                where = ["-o", Path(empty, output)] if output else []
+                return watch(start("-m", "turnjudge", *words, *where, cwd=version))
+
+        return [min(runs) for runs in zip(*(list(map(once, self.versions)) for _ in range(repeats)), strict=True)]
+
+    def score(self, audio: Path, model: str, repeats: int = 1) -> list[Run]:
+        return self.run("score", audio, "--customer", "left", "--model", model, output="scores", repeats=repeats)
 
     def calls(self, count: int) -> Path:
         return self.data.staged(TEST_SPEAKERS, count, seed=1)
 
     def _speech(self, band: str, seconds: float) -> tuple[Path, Path]:
         """A handful of utterances, and many."""
-        utterances = Utterances(self.data.shared, self.programs[0].folder, band)
+        utterances = Utterances(self.data.shared, self.scratch, band)
         return utterances.folder(20), utterances.folder(20 + seconds * self.size)
 
-    def _extraction(self, program: Program, band: str, features: str, seconds: float = 3600) -> float:
+    def _extraction(self, band: str, features: str, seconds: float = 3600) -> np.ndarray:
         """CPU seconds of `extract` for each second of speech, without start-up."""
         few, many = self.speech(band, seconds)
         words = ["--band", band, "--features", features, "--jobs", 1]
-        runs = [program.run("extract", audio, *words, output="turns.csv", repeats=REPEATS) for audio in (few, many)]
-        return (runs[1].cpu - runs[0].cpu) / (speech_seconds(many) - speech_seconds(few))
+        runs = [self.run("extract", audio, *words, output="turns.csv", repeats=REPEATS) for audio in (few, many)]
+        spent = [long.cpu - short.cpu for short, long in zip(*runs, strict=True)]
+        return np.array(spent) / (speech_seconds(many) - speech_seconds(few))
 
-    def _model(self, program: Program) -> Path:
-        staged, model = self.data.staged(TRAINING_SPEAKERS, TRAINING_CALLS, seed=0), program.folder / "model.json"
-        program.run("train", staged / "calls", "--customer", "left", "--ratings", staged / "ratings.csv", "-o", model)
-        return model
-
-    def score(self, program: Program, audio: Path, model: Path | str, repeats: int = REPEATS) -> Run:
-        return program.run("score", audio, "--customer", "left", "--model", model, output="scores", repeats=repeats)
+    def _model(self) -> str:
+        staged = self.data.staged(TRAINING_SPEAKERS, TRAINING_CALLS, seed=0)
+        self.run("train", staged / "calls", "--customer", "left", "--ratings", staged / "ratings.csv", "-o", MODEL)
+        return MODEL
 
 
 def extract(bench: Bench) -> Iterator[Row]:
-    for band in ("telephone", "wide"):
+    for band in BANDS:
         many = bench.speech(band, 3600)[1]
         script = script_seconds(bench.data.shared, many / "turns.csv", band) / speech_seconds(many)
-        costs = [bench.extraction(program, band, "paper") for program in bench.programs]
+        costs = bench.extraction(band, "paper")
         figures = [f"{script / cost:.1f} times the script, {1 / cost:,.0f} times real time" for cost in costs]
         yield f"`extract`, the 64, a file an utterance: {band}", figures
 
 
 def extended(bench: Bench) -> Iterator[Row]:
-    for band in ("telephone", "wide"):
-        costs = [[bench.extraction(one, band, name) for name in ("extended", "paper")] for one in bench.programs]
-        yield f"`extract --features extended`: {band}", [f"{a / b:.2f} times the time of the 64" for a, b in costs]
+    for band in BANDS:
+        ratios = bench.extraction(band, "extended") / bench.extraction(band, "paper")
+        yield f"`extract --features extended`: {band}", [f"{ratio:.2f} times the time of the 64" for ratio in ratios]
 
 
 def score(bench: Bench) -> Iterator[Row]:
     staged = bench.calls(round(1000 * bench.size))
     script = script_seconds(bench.data.shared, staged / "truth.csv", "telephone")
-    runs = [bench.score(program, staged / "calls", bench.model(program), repeats=1) for program in bench.programs]
+    runs = bench.score(staged / "calls", bench.model())
     yield "`score` on raw stereo calls, to the report", [f"{script / run.cpu:.1f} times the script" for run in runs]
 
 
 def neural(bench: Bench) -> Iterator[Row]:
-    costs = [bench.extraction(program, "telephone", "neural", 300) for program in bench.programs]
+    costs = bench.extraction("telephone", "neural", 300)
     yield "`extract --features neural`", [f"{1 / cost:.0f} times real time" for cost in costs]
 
 
 def loso_eval(bench: Bench) -> Iterator[Row]:
-    turnjudge.write_table(bench.data.features("ravdess", "extended"), ravdess := bench.data.scratch / "ravdess.csv")
+    turnjudge.write_table(bench.data.features("ravdess", "extended"), ravdess := bench.scratch / "ravdess.csv")
+    yield "`loso-eval` on RAVDESS extended", _seconds(bench.run("loso-eval", ravdess))
     hazumi = bench.data.shared / "corpora/hazumi.csv.gz"
-    for name, words in {"RAVDESS extended": [ravdess], "Hazumi with ten folds": [hazumi, "--folds", 10]}.items():
-        yield f"`loso-eval` on {name}", _seconds([program.run("loso-eval", *words) for program in bench.programs])
+    yield "`loso-eval` on Hazumi with ten folds", _seconds(bench.run("loso-eval", hazumi, "--folds", 10))
 
 
 def one_call(bench: Bench) -> Iterator[Row]:
     yield "`score` on one call, the first run after installing", _seconds(bench.first_runs)
-    runs = [bench.score(program, bench.call, "starter") for program in bench.programs]
-    yield "`score` on one call, with the starter", _seconds(runs)
-    runs = [bench.score(program, bench.call, bench.model(program)) for program in bench.programs]
-    yield "`score` on one call, with a trained model", _seconds(runs)
+    for name, model in {"the starter": "starter", "a trained model": bench.model()}.items():
+        yield f"`score` on one call, with {name}", _seconds(bench.score(bench.data.shared / ONE_CALL, model, REPEATS))
 
 
 def main_process(bench: Bench) -> Iterator[Row]:
     counts, figures = (10, round(1000 * bench.size)), []
-    for program in bench.programs:
-        few, many = (bench.score(program, bench.calls(n) / "calls", bench.model(program), repeats=1) for n in counts)
+    for few, many in zip(*(bench.score(bench.calls(n) / "calls", bench.model()) for n in counts), strict=True):
         each = Run(*np.subtract(many, few) / (counts[1] - counts[0]))
         cores = (each.cpu - each.parent_cpu) / each.parent_cpu
         figures.append(f"{1000 * each.parent_cpu:.1f} ms, which keeps {cores:.0f} cores busy")
@@ -136,9 +138,9 @@ def main_process(bench: Bench) -> Iterator[Row]:
 
 
 def train(bench: Bench) -> Iterator[Row]:
-    turns, table = round(200_000 * bench.size), bench.data.scratch / "synthetic.csv"
-    turnjudge.write_table(synthetic_table(bench.data, turns), table)
-    runs = [program.run("train", table, output="model.json") for program in bench.programs]
+    turns = round(200_000 * bench.size)
+    turnjudge.write_table(synthetic_table(bench.data, turns), table := bench.scratch / "synthetic.csv")
+    runs = bench.run("train", table, output=MODEL)
     yield f"`train` on {turns:,} turns", [f"{run.memory / 1000:.1f} GB, {run.cpu:.0f} s" for run in runs]
 
 
@@ -163,9 +165,7 @@ def main() -> None:
     chosen = [ROWS.get(name) or parser.error(f"no row is called {name}") for name in options.rows]
     with tempfile.TemporaryDirectory() as temporary:
         data = Data(options.shared.resolve(), (options.scratch or Path(temporary)).resolve())
-        bench = Bench(
-            data, [Program(Path(temporary, "released"), RELEASE), Program(Path(temporary, "now"))], options.size
-        )
+        bench = Bench(data, Path(temporary), options.size)
         print("| Work | First release | Now |\n|---|---|---|")
         for measure in chosen:
             for work, (released, now) in measure(bench):
