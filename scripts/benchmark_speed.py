@@ -21,7 +21,7 @@ import numpy as np
 import turnjudge
 from benchmark_extract import REPEATS, Utterances, script_seconds, speech_seconds
 from benchmark_learning import synthetic_table
-from benchmark_score import TRAINING_CALLS, Run, start, watch
+from benchmark_score import TRAINING_CALLS, Run, linked, start, watch
 from figures.common import TEST_SPEAKERS, TRAINING_SPEAKERS, Data
 from turnjudge.acoustics.bands import BANDS
 
@@ -129,11 +129,15 @@ def one_call(bench: Bench) -> Iterator[Row]:
 
 
 def main_process(bench: Bench) -> Iterator[Row]:
-    counts, figures = (10, round(1000 * bench.size)), []
-    for few, many in zip(*(bench.score(bench.calls(n) / "calls", bench.model()) for n in counts), strict=True):
+    """Without the report's audio, whose copies stop at a fixed size. Below --size 0.3, workers score no calls."""
+    files = sorted((bench.calls(round(1000 * bench.size)) / "calls").iterdir())
+    counts, figures = (10, 4 * len(files)), []
+    words = ["--customer", "left", "--model", bench.model(), "--audio-mb", 0]
+    archives = (linked(files, bench.scratch / f"linked-{count}", count) for count in counts)
+    for few, many in zip(*(bench.run("score", audio, *words, output="scores") for audio in archives), strict=True):
         each = Run(*np.subtract(many, few) / (counts[1] - counts[0]))
         cores = (each.cpu - each.parent_cpu) / each.parent_cpu
-        figures.append(f"{1000 * each.parent_cpu:.1f} ms, which keeps {cores:.0f} cores busy")
+        figures.append(f"{1000 * each.parent_cpu:.2f} ms, which keeps {cores:.0f} cores busy")
     yield "`score`: the main process's time for each call", figures
 
 
