@@ -10,6 +10,7 @@ from threadpoolctl import ThreadpoolController
 
 from turnjudge.acoustics.fast.spectra import mel_filters
 from turnjudge.pretrained.encoders import open_encoder
+from turnjudge.pretrained.runtime import once_a_process
 from turnjudge.pretrained.transformer import standardise
 from turnjudge.pretrained.whisper import HOP, RATE, STRIDE, WINDOW, Whisper
 
@@ -52,12 +53,11 @@ def mel_power(samples: np.ndarray, bands: int, hop: int = HOP) -> np.ndarray:
 
 def _sums(whisper: Whisper, power: np.ndarray) -> tuple[np.ndarray, float]:
     """A piece's weighted sum of states, and its weight."""
-    states, layers = whisper.states(power), whisper.architecture.encoder_layers
     weight = power[::STRIDE].sum(axis=1) ** _LOUDNESS_EXPONENT + 1e-9
-    return np.concatenate([weight @ standardise(states[layers // part]) for part in (3, 2)]), float(weight.sum())
+    return np.concatenate([weight @ standardise(states) for states in whisper.states(power)]), float(weight.sum())
 
 
-@lru_cache(maxsize=1)
+@once_a_process
 def _whisper(encoder: str) -> Whisper:
     return Whisper(open_encoder(encoder))
 

@@ -1,6 +1,7 @@
 """Converting a Whisper model from the hub's layout to CTranslate2's, once, with weights of 8 bits."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,7 @@ def convert(files: dict[str, Path], folder: Path) -> None:
         *(config[f"{part}_{size}"] for part in ("encoder", "decoder") for size in ("layers", "attention_heads"))
     )
     with safe_open(files[WEIGHTS], "numpy") as tensors:
-        _Filler(tensors).fill(spec)
+        Filler(lambda name: tensors.get_tensor(f"model.{name}").astype(np.float32)).fill(spec)
     ids = tokenizer["model"]["vocab"] | {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
     tokens = sorted(ids, key=ids.__getitem__)
     spec.register_vocabulary(tokens + [f"<|{step * 0.02:.2f}|>" for step in range(config["vocab_size"] - len(tokens))])
@@ -38,21 +39,23 @@ def convert(files: dict[str, Path], folder: Path) -> None:
     spec.save(str(folder))
 
 
-class _Filler:
-    def __init__(self, tensors: Any) -> None:
-        self._tensors = tensors
+class Filler:
+    """Puts Whisper's weights, which `get` gives by name, into CTranslate2's specs."""
+
+    def __init__(self, get: Callable[[str], np.ndarray]) -> None:
+        self._get = get
 
     def fill(self, spec: Any) -> None:
         for part, name in ((spec.encoder, "encoder"), (spec.decoder, "decoder")):
             part.position_encodings.encodings = self._get(f"{name}.embed_positions.weight")
             self._norm(part.layer_norm, f"{name}.layer_norm")
             for number, layer in enumerate(part.layer):
-                self._layer(layer, f"{name}.layers.{number}")
+                self.layer(layer, f"{name}.layers.{number}")
         self._linear(spec.encoder.conv1, "encoder.conv1")
         self._linear(spec.encoder.conv2, "encoder.conv2")
         spec.decoder.embeddings.weight = spec.decoder.projection.weight = self._get("decoder.embed_tokens.weight")
 
-    def _layer(self, layer: Any, name: str) -> None:
+    def layer(self, layer: Any, name: str) -> None:
         self._attention(layer.self_attention, f"{name}.self_attn", ("q k v", "out"))
         if name.startswith("decoder"):
             self._attention(layer.attention, f"{name}.encoder_attn", ("q", "k v", "out"))
@@ -77,6 +80,3 @@ class _Filler:
                 for name, weight in zip(names, weights, strict=True)
             ]
         )
-
-    def _get(self, name: str) -> np.ndarray:
-        return self._tensors.get_tensor(f"model.{name}").astype(np.float32)

@@ -32,9 +32,9 @@ class Architecture(BaseModel, frozen=True):
     activation_function: Literal["gelu"] = "gelu"
 
     @property
-    def depth(self) -> int:
-        """The layers that are run. The upper half turns to the words, and tells less of how they were said."""
-        return self.encoder_layers // 2
+    def depths(self) -> tuple[int, int]:
+        """The layers whose states count. The upper half turns to the words, and tells less of how they were said."""
+        return self.encoder_layers // 3, self.encoder_layers // 2
 
     def shapes(self) -> dict[str, tuple[int, ...]]:
         """Of the weights that are needed, by name."""
@@ -47,7 +47,7 @@ class Architecture(BaseModel, frozen=True):
             "fc2": (width, inner),
         }
         modules: dict[str, tuple[int, ...]] = {"conv1": (width, self.num_mel_bins, 3), "conv2": (width, width, 3)}
-        modules |= {f"layers.{n}.{name}": shape for n in range(self.depth) for name, shape in layer.items()}
+        modules |= {f"layers.{n}.{name}": shape for n in range(self.depths[-1]) for name, shape in layer.items()}
         biases = {f"{name}.bias": shape[:1] for name, shape in modules.items() if not name.endswith("k_proj")}
         modules["embed_positions"] = (self.max_source_positions, width)
         return {f"{name}.weight": shape for name, shape in modules.items()} | biases
@@ -61,18 +61,17 @@ class Encoder:
     file: Path
     prefix: str  # of the encoder's tensors
 
-    def weights(self) -> dict[str, np.ndarray]:
+    def weight(self, name: str) -> np.ndarray:
         from safetensors import safe_open
 
         with safe_open(self.file, "numpy") as tensors:
-            names = self.architecture.shapes()
-            return {name: tensors.get_tensor(self.prefix + name).astype(np.float32) for name in names}
+            return tensors.get_tensor(self.prefix + name).astype(np.float32)
 
 
 @lru_cache(maxsize=4)
 def open_encoder(name: str) -> Encoder:
     """Fetch the model if it is not yet on disk, and check it without reading its weights."""
-    require_extra("The neural features")
+    require_extra("The neural features", "ctranslate2")
     if not name:
         raise TurnjudgeError(
             "The model's table did not say which encoder made its neural features. "

@@ -2,10 +2,8 @@
 
 import hashlib
 import json
-import os
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,6 +15,7 @@ from turnjudge.choices import DEFAULT_RECOGNISER
 from turnjudge.errors import TurnjudgeError, log
 from turnjudge.pretrained.conversion import SOURCES, convert
 from turnjudge.pretrained.hub import CONFIG, TOKENIZER, UnusableModel, locate, require_extra, stamps_of
+from turnjudge.pretrained.runtime import once_a_process, runtime
 from turnjudge.pretrained.whisper import STRIDE, log_mel
 from turnjudge.schema.cue import UNSPACED
 
@@ -98,8 +97,7 @@ class Recogniser:
 
     def __init__(self, name: str) -> None:
         folder = prepared(name)
-        os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")  # it would keep 1 MB for each window's length
-        import ctranslate2
+        ctranslate2 = runtime()
         from tokenizers import Tokenizer
 
         self._view = ctranslate2.StorageView.from_array
@@ -173,4 +171,4 @@ class Recogniser:
         return words
 
 
-open_recogniser = lru_cache(maxsize=1)(Recogniser)
+open_recogniser = once_a_process(Recogniser)

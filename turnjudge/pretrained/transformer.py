@@ -1,4 +1,4 @@
-"""The layers that the pretrained encoders share. States are (..., positions, width)."""
+"""A transformer's layers in NumPy. States are (..., positions, width)."""
 
 import numpy as np
 
@@ -6,13 +6,12 @@ import numpy as np
 class Layers:
     """Weights by their names in the model's file."""
 
-    def __init__(self, weights: dict[str, np.ndarray], heads: int, epsilon: float = 1e-5) -> None:
+    def __init__(self, weights: dict[str, np.ndarray], heads: int, epsilon: float) -> None:
         self.weights, self._heads, self._epsilon = weights, heads, epsilon
 
     def linear(self, name: str, x: np.ndarray) -> np.ndarray:
-        weight = self.weights[f"{name}.weight"]
-        product = x.reshape(-1, x.shape[-1]) @ weight.reshape(len(weight), -1).T
-        product += self.weights.get(f"{name}.bias", 0)
+        product = x.reshape(-1, x.shape[-1]) @ self.weights[f"{name}.weight"].T
+        product += self.weights[f"{name}.bias"]
         return product.reshape(*x.shape[:-1], -1)
 
     def normalise(self, name: str, x: np.ndarray) -> np.ndarray:

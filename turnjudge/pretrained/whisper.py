@@ -3,11 +3,14 @@
 Speech recognisers pad every clip to 30 s, which for a usual turn is ten times the work.
 """
 
+from itertools import pairwise
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from turnjudge.pretrained.encoders import Encoder
-from turnjudge.pretrained.transformer import Layers, gelu
+from turnjudge.pretrained.stack import Stack
+from turnjudge.pretrained.transformer import gelu
 
 RATE = 16_000
 WINDOW, HOP = 400, 160
@@ -22,22 +25,22 @@ def log_mel(mel_power: np.ndarray) -> np.ndarray:
 
 class Whisper:
     def __init__(self, encoder: Encoder) -> None:
-        self.architecture = encoder.architecture
-        self._layers = Layers(encoder.weights(), encoder.architecture.encoder_attention_heads)
+        self.architecture, weight = encoder.architecture, encoder.weight
+        self._convolutions = [(weight(f"{name}.weight"), weight(f"{name}.bias")) for name in ("conv1", "conv2")]
+        self._positions = weight("embed_positions.weight")
+        heads = self.architecture.encoder_attention_heads
+        spans = (range(*span) for span in pairwise((0, *self.architecture.depths)))
+        self._stacks = [Stack(weight, span, heads) if span else None for span in spans]
 
     def states(self, mel_power: np.ndarray) -> list[np.ndarray]:
-        """(frames / 2, width) before the first layer, and after each one up to the middle."""
-        layers = self._layers
-        x = self._convolve("conv2", self._convolve("conv1", log_mel(mel_power), 1), STRIDE)
-        states = [x + layers.weights["embed_positions.weight"][: len(x)]]
-        for number in range(self.architecture.depth):
-            x, layer = states[-1], f"layers.{number}"
-            projections = [f"{layer}.self_attn.{part}_proj" for part in ("q", "k", "v", "out")]
-            x = x + layers.attend(projections, layers.normalise(f"{layer}.self_attn_layer_norm", x))
-            inner = layers.linear(f"{layer}.fc1", layers.normalise(f"{layer}.final_layer_norm", x))
-            states.append(x + layers.linear(f"{layer}.fc2", gelu(inner)))
+        """(frames / 2, width) at each of the architecture's depths. A frame's mean is not kept."""
+        x = log_mel(mel_power)
+        for (kernel, bias), stride in zip(self._convolutions, (1, STRIDE), strict=True):
+            windows = sliding_window_view(np.pad(x, ((1, 1), (0, 0))), 3, axis=0)[::stride]
+            x = gelu(windows.reshape(len(windows), -1) @ kernel.reshape(len(kernel), -1).T + bias)
+        x += self._positions[: len(x)]
+        states = []
+        for stack in self._stacks:
+            x = stack(x) if stack else x
+            states.append(x)
         return states
-
-    def _convolve(self, name: str, x: np.ndarray, stride: int) -> np.ndarray:
-        windows = sliding_window_view(np.pad(x, ((1, 1), (0, 0))), 3, axis=0)[::stride]
-        return gelu(self._layers.linear(name, windows.reshape(len(windows), -1)))
