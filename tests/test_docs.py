@@ -36,6 +36,7 @@ def run(lines, monkeypatch):
     return printed
 
 
+@pytest.mark.slow
 def test_the_tutorial(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     run(commands("tutorial.md"), monkeypatch)

@@ -46,6 +46,7 @@ def test_a_folder_without_audio_serves_every_job(tmp_path):
     assert len(turnjudge.loso_eval(tmp_path / "logs", folds=2, **options).predictions) == 24
 
 
+@pytest.mark.slow
 def test_logs_beside_recordings_give_their_turns(sides, tmp_path):
     platforms = {
         "a": made.vapi,

@@ -30,6 +30,7 @@ def with_uaf(evaluation, model, uaf):
     return replace(evaluation, models=models)
 
 
+@pytest.mark.slow
 def test_noise_is_not_ranked_backwards():
     tables = (moody_calls(16, 1, seed=seed, strength=0).drop(columns=["label", "speaker"]) for seed in range(6))
     figures = pd.DataFrame([loso_eval(table, jobs=1).models.loc["combined"] for table in tables])

@@ -108,6 +108,7 @@ def test_supervised_training_counts():
 
 
 @pytest.mark.parametrize("name", COMMON_SLOTS)
+@pytest.mark.slow
 def test_each_topology_saves_loads_and_scores(name, tmp_path):
     training, new = (with_voice(sample_dialogues(24, 8, seed), seed) for seed in (1, 2))
     options = {"learn_from": "calls", "jobs": 1}

@@ -114,12 +114,14 @@ def test_rank_finds_the_planted_features_and_their_directions():
         assert ranking["squared_weight"].is_monotonic_decreasing
 
 
+@pytest.mark.slow
 def test_on_emodb_the_papers_recipe_lands_near_plain_scikit_learn_and_ours_above(shared):
     table = turnjudge.extract(shared / "corpora/emodb", band="telephone", features="extended", jobs=1)
     uaf = loso_eval(table, jobs=1).models["uaf"]
     assert uaf["paper"] == pytest.approx(0.74, abs=0.05) and uaf["combined"] > 0.81
 
 
+@pytest.mark.slow
 def test_on_dialogues_call_ratings_alone_rank_the_turns(shared):
     models = loso_eval(shared / "corpora/uss-sgd.csv.gz", learn_from="calls", folds=3, jobs=1).models
     assert models.loc["combined", "rho"] > 0.33

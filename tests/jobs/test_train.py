@@ -36,6 +36,7 @@ def test_a_few_wrong_labels_do_not_displace_the_call_ratings():
     assert uaf_of(score(FRESH, fit(table.assign(label=wrong.where(table.index % 122 == 1)))).turns) > 0.8
 
 
+@pytest.mark.slow
 def test_twenty_right_marks_do_no_harm_and_stay_out_of_calibration():
     gains = []
     for seed in range(3):  # one table's gain varies by 0.015
@@ -113,6 +114,7 @@ def test_bad_input_is_named(change, options, message):
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.slow
 def test_any_small_ragged_table_gives_finite_scores_or_a_clear_error():
     def attempt(rng):
         sizes = rng.integers(1, 8), rng.integers(1, 4)
@@ -134,6 +136,7 @@ def test_harsh_ratings_that_say_little_of_the_turns_do_not_flag_half_of_them():
     assert fit(table.assign(call_rating=ratings[pd.factorize(table["call"])[0]])).dissatisfied_share < 0.15
 
 
+@pytest.mark.slow
 def test_a_given_share_holds_however_many_labels_there_are():
     table = moody_calls(60)
     for labelled in (20, 200, len(table)):

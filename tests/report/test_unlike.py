@@ -95,6 +95,7 @@ def test_parts_change_nothing(model, monkeypatch):
     assert (parts.notes, parts.quality) == (whole.notes, whole.quality) and len(whole.quality) == 3
 
 
+@pytest.mark.slow
 def test_a_run_with_nothing_to_do_says_the_same(tmp_path, caplog):
     calls = turnjudge.write_example(tmp_path) / "calls"
     for path in sorted(calls.iterdir())[22:]:
@@ -138,6 +139,7 @@ def test_acted_speech_of_another_corpus_is_unlike_and_new_speakers_are_not(share
     assert "the customer's voice" in notice(measured("ravdess", 10), model)
 
 
+@pytest.mark.slow
 def test_chats_of_another_corpus_are_unlike_and_new_ones_are_not(shared):
     maia, sgd = (pd.read_csv(shared / f"corpora/{name}.csv.gz") for name in ("maia", "uss-sgd"))
     is_learnt = maia["call"].isin(maia["call"].unique()[::2])
