@@ -138,7 +138,7 @@ class Supervision:
     def label_weights(self, share: float) -> np.ndarray:
         """Those under which `share` of the labels are dissatisfied, so that labelling one class more shifts nothing."""
         is_unhappy = self.label[self.sampled] > 0
-        own = (is_unhappy.sum() + share) / (len(is_unhappy) + 1)
+        own = (is_unhappy.sum() + 0.5) / (len(is_unhappy) + 1)
         return np.where(is_unhappy, share / own, (1 - share) / (1 - own)).clip(max=_HEAVIEST_LABEL)
 
     def log_probability(self, logits: np.ndarray, share: float) -> float:
