@@ -1,5 +1,6 @@
 """With many parts the workers score and render them, and nothing that the user gets may show that."""
 
+import csv
 import os
 import shutil
 import sqlite3
@@ -31,12 +32,29 @@ def score(example, model, undisturbed, tmp_path, monkeypatch):
     return score
 
 
-@pytest.mark.parametrize("options", [{"annotations": "audacity"}, {"private": True, "causal": True}])
-def test_workers_give_what_the_main_process_gives(score, options, caplog):
+@pytest.mark.parametrize("case", ["plain", pytest.param("private, with a log", marks=pytest.mark.slow)])
+def test_workers_give_what_the_main_process_gives(score, case, example, caplog):
+    private = {"private": True, "causal": True, "turns": example / "bot-log.csv"}
+    options = {"annotations": "audacity"} if case == "plain" else private
     (here, files), (there, from_workers) = score(1000, **options), score(0, **options)
     assert from_workers == files and sum(name.endswith(".js") for name in files) > 2
     assert (there.notes, there.quality) == (here.notes, here.quality) and "main process" not in caplog.text
     pd.testing.assert_frame_equal(there.calls, here.calls, check_exact=True)
+
+
+@pytest.mark.parametrize("first", ["far", "near"])
+def test_parts_with_and_without_urls_share_one_header(first, tmp_path, monkeypatch):
+    monkeypatch.setattr("turnjudge.jobs.score.PART_TURNS", 1)
+    files = {"far": "s3://bucket/far.wav", "near": str(tmp_path / "near.wav")}
+    calls = sorted(files, key=first.__ne__)
+    table = pd.DataFrame({"call": calls, "file": [files[call] for call in calls], "text": "this is useless"})
+    # As an archive gives them: a table that is read has only local files.
+    monkeypatch.setattr("turnjudge.jobs.score.open_table", lambda *_, **__: table.assign(role="customer"))
+    turnjudge.score(table, "starter", output=tmp_path, audio_mb=0)
+    with (tmp_path / "turns.csv").open() as file:
+        header, *rows = csv.reader(file)
+    assert [len(row) for row in rows] == [len(header)] * 2
+    assert {row[header.index("file")] for row in rows} == {"bucket/far.wav", "near.wav"}
 
 
 def test_a_damaged_store_is_named_though_a_worker_meets_it(score, tmp_path):
