@@ -32,8 +32,6 @@ async def _running_loop() -> asyncio.AbstractEventLoop:
 
 
 class Cluster:
-    task_seconds = 4.0  # a task costs the scheduler and the client milliseconds, however many calls it has
-
     def __init__(self, address: str, patience: float) -> None:
         self._address, self._patience = address, patience
         try:

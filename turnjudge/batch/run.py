@@ -26,8 +26,8 @@ from turnjudge.errors import TurnjudgeError, log
 from turnjudge.progress import with_progress
 from turnjudge.schema.call import Call
 
-PART_TURNS = 8000  # calls are scored and written in parts of about this many rows
-FEW_PARTS = 2  # are done sooner than workers could load what scoring needs
+PART_TURNS = 4000  # calls are scored and written in parts of about this many rows
+FEW_PARTS = 4  # are done sooner than workers could load what scoring needs
 _PROBLEMS_SHOWN, _NOTES_SHOWN = 20, 3
 
 T = TypeVar("T")

@@ -4,6 +4,7 @@ import math
 import os
 import pickle
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -27,14 +28,15 @@ Work = Callable[..., list[Measured]]
 
 ATTEMPTS = 3  # at a call whose worker dies or hangs
 _MOST_CALLS_A_TASK = 128  # to hand over a short utterance alone would cost as much as to measure it
+# A task hands back its results after this share of the run's time so far, within these seconds. Short tasks end a
+# short run evenly and lose little if it is killed. Long ones spare the main process and a scheduler.
+_TASK_SHARE, _SHORTEST_TASK, _LONGEST_TASK = 0.1, 0.5, 4.0
 PATIENCE = 60.0  # seconds without progress after which a worker counts as hung
 _NEURAL_PATIENCE = 10  # times that: a model may have to be downloaded, and is slower than real time on some CPUs
 _MOST_PARTS = 16  # under way. Each takes memory, and the main process cannot keep up with more.
 
 
 class Pool(Protocol):
-    task_seconds: float  # after this long a task hands back its results, so that a killed run loses little
-
     def submit(self, task: bytes, patience: float, attempts: int) -> Future[Outcome]: ...
 
     def room(self) -> int:
@@ -44,8 +46,6 @@ class Pool(Protocol):
 
 
 class LocalPool:
-    task_seconds = 0.5
-
     def __init__(self, jobs: int | None) -> None:
         if jobs is None:
             from joblib import cpu_count  # which knows a container's limits
@@ -80,12 +80,12 @@ def measure_calls(
     calls: Iterable[Numbered], settings: Settings, pool: Pool, work: Work = measure_some
 ) -> Iterator[list[Finished]]:
     """The numbered calls' results, a task's at a time, as they finish. `calls` is read only as the workers need it."""
-    waiting, size, usual_patience = iter(calls), 1, _patience()
+    waiting, size, usual_patience, began = iter(calls), 1, _patience(), time.monotonic()
     again, under_way = deque[list[Numbered]](), dict[Future[Outcome], list[Numbered]]()
     while True:
-        room = pool.room()
+        room, seconds = pool.room(), min(max(_TASK_SHARE * (time.monotonic() - began), _SHORTEST_TASK), _LONGEST_TASK)
         while len(under_way) < room and (some := again.popleft() if again else list(islice(waiting, size))):
-            task = pickle.dumps((_packed, (work, [call for _, call in some], settings, pool.task_seconds)))
+            task = pickle.dumps((_packed, (work, [call for _, call in some], settings, seconds)))
             is_neural = settings.features == "neural" or some[0][1].wording.recogniser
             patience = usual_patience * (_NEURAL_PATIENCE if is_neural else 1)
             under_way[pool.submit(task, patience, ATTEMPTS if len(some) == 1 else 1)] = some
