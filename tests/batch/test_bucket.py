@@ -15,7 +15,7 @@ from tests.audio.synthetic import encode
 from tests.batch.runs import finish, free_ports, serving, start, wait_until
 
 s3fs = pytest.importorskip("s3fs", reason="needs the s3 extra")
-pytestmark = pytest.mark.skipif(not shutil.which("weed"), reason="needs SeaweedFS's program, weed")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not shutil.which("weed"), reason="needs SeaweedFS's program, weed")]
 KEY, SECRET = "test-key", "test-secret"
 PLACES = ["file", "url"]
 

@@ -16,7 +16,7 @@ distributed = pytest.importorskip("distributed", reason="needs the dask extra")
 dask = pytest.importorskip("dask")
 DASK = shutil.which("dask", path=Path(sys.executable).parent) or shutil.which("dask")
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
-pytestmark = pytest.mark.skipif(not DASK, reason="needs the dask program")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not DASK, reason="needs the dask program")]
 
 
 def test_a_cluster_that_loses_a_worker_and_then_its_scheduler(example, model, undisturbed, tmp_path, monkeypatch):

@@ -12,7 +12,7 @@ import turnjudge
 from tests.batch.runs import TABLES, finish, start, stored, tables, wait_until
 from turnjudge.batch.workspace import claim
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX signals and limits")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX signals and limits")]
 
 
 @pytest.fixture
