@@ -146,6 +146,7 @@ def test_any_sound_is_really_checked():
             touch(flat, starts, *places)
 
 
+@pytest.mark.slow
 def test_kernels_stay_within_bounds():
     command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", __file__, "-k", "any_sound"]
     done = subprocess.run(command, env=os.environ | {"NUMBA_BOUNDSCHECK": "1"}, capture_output=True, text=True)
