@@ -107,7 +107,7 @@ class Audio(Reading, Classes, Workers, Engine, total=False):
     recogniser: Annotated[str | None, Option("To transcribe: a Whisper model's name or folder.", metavar="NAME")]
     trust_customer: Annotated[bool, Option("Do not refuse a call whose customer talks like an agent.", False)]
     keep_numbers: Annotated[bool, Option("Do not mask long numbers and e-mail addresses.", False)]
-    scheduler: Annotated[str | None, Option("Measure on this Dask cluster: tcp://host:8786.", metavar="ADDRESS")]
+    scheduler: Annotated[str | None, Option("Work on this Dask cluster: tcp://host:8786.", metavar="ADDRESS")]
 
 
 class Measuring(Engine, total=False):
