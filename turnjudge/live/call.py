@@ -27,11 +27,11 @@ from turnjudge.model.explain import explain
 from turnjudge.model.model import Model
 from turnjudge.model.storage import load_model
 from turnjudge.pretrained.sentences import embed
+from turnjudge.report.tables import DECIMALS
 from turnjudge.schema.features import is_acoustic
 from turnjudge.turns.spans import Span
 from turnjudge.turns.voice_activity import voice_detector
 
-_DECIMALS = 6
 _WAIT_FOR_WORDS = 3.0  # seconds after a turn's end, before it may raise an alert without them
 _LONGEST_MUTE = 20.0  # seconds
 _LOUDEST = 100.0  # times full scale; floats beyond it are integers that were not scaled
@@ -173,7 +173,7 @@ class LiveCall:
         judged = self.model.judge(observed)
         event = Event("turn", turn.number, *((turn.start, turn.end) if self.seconds else (None, None)))
         if judged.has_evidence[-1]:
-            event = replace(event, p_dissatisfied=round(float(judged.p[-1]), _DECIMALS), judgment="satisfied")
+            event = replace(event, p_dissatisfied=round(float(judged.p[-1]), DECIMALS), judgment="satisfied")
             if judged.dissatisfied[-1]:
                 only_last = replace(judged, dissatisfied=np.arange(len(judged.p)) == len(judged.p) - 1)
                 event = replace(event, judgment="dissatisfied", evidence=explain(self.model, observed, only_last)[-1])

@@ -85,9 +85,8 @@ class Supervision:
     def reliance_on_ratings(self) -> float:
         """From 0 to 1, their part of what is known about single turns. Labels of one class say next to nothing."""
         labels = self.label[self.sampled]
-        return self.worth_of_ratings / max(
-            self.worth_of_ratings + 4 * labels.sum() * (1 - labels.sum() / max(len(labels), 1)), 1
-        )
+        worth_of_labels = 4 * labels.sum() * (1 - labels.sum() / max(len(labels), 1))
+        return self.worth_of_ratings / max(self.worth_of_ratings + worth_of_labels, 1)
 
     def call_share(self, otherwise: float) -> float:
         """The share of dissatisfied calls, if their ratings have a cut."""
