@@ -51,7 +51,9 @@ def test_a_turning_point_after_a_long_silence_is_heard_at_once(visit, model, tmp
 
 def test_a_turn_that_was_reached_by_key_outlasts_a_reload_and_back(visit, long_report):
     page = visit(long_report, LONG)
+    expect(page.locator(".turn").first).to_be_visible()
     page.keyboard.type("jjjjk")
+    is_at(page, 3)
     page.reload()
     is_at(page, 3)
     page.keyboard.type("jn")

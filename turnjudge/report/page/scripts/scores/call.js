@@ -11,6 +11,7 @@ async function callView(left) {
   if (place >= 0) choose({ page: place < PAGE_CALLS ? null : pageOf(place) }); // so that "Calls" leads back to it
   let selected, sounding;
   let scrolledTo; // where this view last put the page: it follows the sound only until the reader scrolls
+  let [width, resizedAt] = [innerWidth, -Infinity];
 
   const timeline = createTimeline(call, turns, { onPick: (turn) => (pick(turn), reveal(turn)), onSeek: seek });
   const transcript = createTranscript(call, turns, left, { onPick: pick, onFocus: select });
@@ -70,7 +71,13 @@ async function callView(left) {
     else player.playOn(selected ?? turns[0]);
   }
 
+  /** Turning a phone moves the page, both before and after its `resize` event. That is not the reader's scrolling. */
+  function isResizing() {
+    if (width !== innerWidth) [width, resizedAt] = [innerWidth, performance.now()];
+    return performance.now() - resizedAt < 1000;
+  }
   function onMove(turn, seconds) {
+    if (isResizing() && followButton.hidden) scrolledTo = scrollY;
     const follows = (followButton.hidden = scrollY === scrolledTo);
     timeline.point(seconds);
     if (turn === sounding) return;
@@ -89,7 +96,6 @@ async function callView(left) {
     if ((sounding = turn)) transcript.rowOf(turn).classList.add("sounding");
   }
 
-  // Turning a phone moves the page, which is no sign that the reader has scrolled.
   addEventListener("resize", () => sounding && followButton.hidden && reveal(sounding), { signal: left });
 
   const [previous, next] = place < 0 ? [] : [ordered[place - 1], ordered[place + 1]];
